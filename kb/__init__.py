@@ -1,0 +1,1 @@
+"""A knowledge base of Chinese court judgments."""

@@ -1,0 +1,1 @@
+"""Files in; records into the record store and the graph; graph and table exports."""

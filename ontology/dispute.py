@@ -1,0 +1,21 @@
+"""What the sides of a civil case say about each topic, and what the court found."""
+
+from msgspec import Struct
+
+
+class Position(Struct, frozen=True, kw_only=True):
+    """A quoted statement. `speaker` is "plaintiff", "defendant" or "court"."""
+
+    speaker: str
+    start: int
+    end: int
+    text: str
+
+
+class Issue(Struct, frozen=True, kw_only=True):
+    """`topic` is an event type or a request; `state` is "disputed", "agreed" or "unanswered"."""
+
+    topic: str
+    state: str
+    positions: tuple[Position, ...] = ()
+    finding: Position | None = None

@@ -1,0 +1,1 @@
+"""Cypher files and the code that runs them; ranking and statistics."""
