@@ -1,12 +1,25 @@
-"""Read the ontology's Turtle files into an index of statements, in the order in which they are written."""
+"""Read the ontology's Turtle files, keeping statements in the order in which they are written."""
 
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from rdflib import Graph
+from pyoxigraph import RdfFormat, Triple, parse
 
 from ontology.errors import KnowledgeBaseError
+
+
+def parse_turtle(path: Path) -> list[Triple]:
+    """Return the triples of the Turtle file `path`; raise KnowledgeBaseError if it is unreadable or invalid."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        return [quad.triple for quad in parse(text, RdfFormat.TURTLE, rename_blank_nodes=True)]
+    except OSError as error:
+        raise KnowledgeBaseError(f"{path}: cannot read this ontology ({error.strerror}). Check the path.") from error
+    except UnicodeDecodeError as error:
+        raise KnowledgeBaseError(f"{path}: this Turtle file is not UTF-8. Save it as UTF-8.") from error
+    except SyntaxError as error:
+        raise KnowledgeBaseError(f"{path}: invalid Turtle. {' '.join(error.msg.split())}. Correct it there.") from error
 
 
 class Statements:
@@ -17,27 +30,16 @@ class Statements:
         self.sources: dict[str, Path] = {}
         for path in paths:
             for subject, predicate, value in parse_turtle(path):
-                self.properties.setdefault(str(subject), {}).setdefault(str(predicate), []).append(value)
-                self.sources[str(subject)] = path
+                self.properties.setdefault(subject.value, {}).setdefault(predicate.value, []).append(value)
+                self.sources[subject.value] = path
 
     def get_values(self, subject: str, predicate: str) -> tuple[str, ...]:
         """Return the distinct IRIs or lexical forms of the objects."""
-        return tuple(dict.fromkeys(map(str, self.properties.get(subject, {}).get(predicate, ()))))
+        return tuple(dict.fromkeys(term.value for term in self.properties.get(subject, {}).get(predicate, ())))
 
     def get_text(self, subject: str, predicate: str, language: str) -> str | None:
         """Return the first literal whose language tag is `language` or a regional form of it."""
-        for value in self.properties[subject].get(predicate, ()):
-            if (getattr(value, "language", None) or "").split("-")[0] == language:
-                return str(value)
+        for term in self.properties[subject].get(predicate, ()):
+            if (getattr(term, "language", None) or "").split("-")[0] == language:
+                return str(term.value)
         return None
-
-
-def parse_turtle(path: Path) -> Graph:
-    try:
-        return Graph(store="SimpleMemory").parse(data=path.read_text(encoding="utf-8-sig"), format="turtle")
-    except OSError as error:
-        raise KnowledgeBaseError(
-            f"{path}: cannot read this ontology file ({error.strerror}). Check the path."
-        ) from error
-    except Exception as error:
-        raise KnowledgeBaseError(f"{path}: invalid Turtle ({' '.join(str(error).split())[:200]}).") from error
