@@ -3,13 +3,18 @@
 from msgspec import Struct
 
 
-class Position(Struct, frozen=True, kw_only=True):
+class Position(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A quoted statement. `speaker` is "plaintiff", "defendant" or "court"."""
 
     speaker: str
     start: int
     end: int
     text: str
+    # "asserts", "denies" or "admits" for a fact; "requests", "opposes" or "consents" for a request;
+    # "finds", "rejects" or "orders" for the court.
+    stance: str | None = None
+    # The file that the offsets refer to. Set only where a case has several.
+    source: str | None = None
 
 
 class Issue(Struct, frozen=True, kw_only=True):

@@ -1,0 +1,35 @@
+"""Divorce cases: issues, legal tests and the timeline, and the two-step labeller of Li et al. (2019).
+
+Only `labeller` and `networks` import torch.
+"""
+
+from msgspec.structs import replace
+
+from extractor.divorce.denials import qualify_events
+from extractor.divorce.issues import find_issues
+from extractor.divorce.requests import is_divorce_granted
+from extractor.divorce.sharing import split_shared_trigger
+from extractor.divorce.speakers import find_party_sections
+from extractor.divorce.statements import collect_statements
+from ontology.record import Record
+
+__all__ = ["CAUSE", "complete_record", "find_party_sections"]
+
+CAUSE = "divorce"
+
+
+def complete_record(record: Record) -> Record:
+    """Split the events that share a trigger, mark denials, and add `issues` and `divorce_granted`.
+
+    An event that neither a side nor the court states, such as one in a judge's question, is removed.
+    A record of another cause is returned unchanged.
+    """
+    if record.cause != CAUSE:
+        return record
+    record = replace(record, sections=find_party_sections(record.text) or record.sections)
+    events = qualify_events(collect_statements([record]))
+    record = replace(record, events=tuple(part for event in events for part in split_shared_trigger(event)))
+    statements = collect_statements([record])
+    issues = find_issues(statements)
+    is_requested = any(issue.topic == "divorce" for issue in issues)
+    return replace(record, issues=issues, divorce_granted=is_divorce_granted(statements, is_requested))

@@ -1,0 +1,81 @@
+"""Keep denied and merely reported allegations from being stored as facts.
+
+The model marks most denials with a `negation` argument. These rules add the regular forms that it misses.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from extractor.divorce.cues import get_cue, has_cue
+from extractor.divorce.speakers import COURT, resolve_side
+from extractor.divorce.statements import Statement
+from ontology.trees import Node
+
+_PREFIX_LENGTH = 30
+
+
+def qualify_events(statements: Sequence[Statement]) -> Iterator[Node]:
+    """Yield the events of `statements` with `negated` and `status` corrected."""
+    for statement, following in zip(statements, [*statements[1:], None], strict=False):
+        for event in statement.events:
+            is_reported = find_report(statement, event) is not None
+            if not event.negated and (span := _find_denial(statement, event, is_reported)):
+                text = statement.record.text[span[0] : span[1]]
+                negation = Node(role="negation", type="Negation", start=span[0], end=span[1], text=text, arguments=())
+                event = replace(event, negated=True, arguments=(*event.arguments, negation))
+            elif is_reported and following and _is_rejection(following, statement):
+                event = replace(event, negated=True)
+            is_accepted = has_cue("speaker.accepted", statement.record.text[event.end : statement.end])
+            if statement.speaker != COURT or (is_reported and not is_accepted and not event.negated):
+                event = replace(event, status="alleged")
+            yield event
+
+
+def find_report(statement: Statement, event: Node) -> re.Match[str] | None:
+    """Return the words (原告主张) under which `statement` reports `event` as somebody's account, if any."""
+    text = statement.record.text
+    reports = [
+        report
+        for report in get_cue("speaker.reported").finditer(text, statement.start, statement.end)
+        if report.end() <= event.start
+    ]
+    if not reports or get_cue("speaker.report_end").search(text, reports[-1].end(), event.start):
+        return None
+    report = reports[-1]
+    # A side's own lead-in (被告辩称) reports nobody else.
+    if statement.speaker != COURT and resolve_side(report["name"] or "我", statement.speaker, statement.record) in (
+        statement.speaker,
+        None,
+    ):
+        return None
+    return report
+
+
+def _find_denial(statement: Statement, event: Node, is_reported: bool) -> tuple[int, int] | None:
+    text = statement.record.text
+    prefix_start = max(statement.start, event.start - _PREFIX_LENGTH)
+    if prefix := get_cue("denial.before").search(text, prefix_start, event.start):
+        return prefix.span("word")
+    end = statement.quote("", event.start, event.end).end
+    if is_reported:
+        end = min(statement.end, text.find("；", event.end) % (len(text) + 1))
+    cues = ["denial.ruling"] if statement.speaker == COURT else []
+    if cues and has_cue("denial.no_evidence", text[event.end : end]):
+        cues.append("denial.dismissal")
+    for cue in [*cues, "denial.untrue"]:
+        if match := get_cue(cue).search(text, event.end, end):
+            is_about_breakdown = has_cue("denial.breakdown", statement.quote("", *match.span()).text)
+            return None if is_about_breakdown else match.span()
+    return None
+
+
+def _is_rejection(statement: Statement, preceding: Statement) -> bool:
+    """Whether `statement` only rejects the account that `preceding` reports."""
+    text = statement.text
+    if statement.speaker != preceding.speaker or statement.events or not has_cue("denial.comment", text):
+        return False
+    is_unproved = has_cue("denial.no_evidence", text) and has_cue("denial.dismissal", text)
+    is_denied = is_unproved or has_cue("denial.ruling", text) or has_cue("denial.untrue", text)
+    return is_denied and not has_cue("denial.breakdown", text)
