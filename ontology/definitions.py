@@ -6,18 +6,12 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ontology.errors import KnowledgeBaseError
-from ontology.schema import DHE, ONTOLOGY_IRI, VALUE_KINDS, ArgumentType, Cause, EventType, Ontology, Role, Term
+from ontology.namespaces import DHE, ONTOLOGY_IRI, OWL, RDF, RDFS, get_local_name
+from ontology.schema import VALUE_KINDS, ArgumentType, Cause, EventType, Ontology, Role, Term
 from ontology.turtle import Statements
 
-TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
-RDFS = "http://www.w3.org/2000/01/rdf-schema#"
-OWL = "http://www.w3.org/2002/07/owl#"
-DEFINITION = "http://www.w3.org/2004/02/skos/core#definition"
+TYPE = f"{RDF}type"
 SUBCLASS_OF = f"{RDFS}subClassOf"
-
-
-def get_local_name(iri: str) -> str:
-    return re.split("[#/:]", iri)[-1]
 
 
 def build_ontology(paths: tuple[Path, ...]) -> Ontology:
@@ -119,11 +113,7 @@ class _OntologyBuilder:
         if name in self.iris_by_name:
             self.fail(iri, f"is already the name of <{self.iris_by_name[name]}>. Use that term, or rename this one")
         self.iris_by_name[name] = iri
-        fields = {"name": name, "iri": iri}
-        for language in ("zh", "en"):
-            fields[f"label_{language}"] = self.statements.get_text(iri, f"{RDFS}label", language) or name
-            fields[f"definition_{language}"] = self.statements.get_text(iri, DEFINITION, language) or ""
-        return fields
+        return self.statements.get_term_fields(iri)
 
     def read_references(self, iri: str, predicate: str, allowed: Collection[str], expected: str) -> tuple[str, ...]:
         values = self.get_values(iri, predicate)

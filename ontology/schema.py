@@ -3,12 +3,13 @@
 Every dict is in the order in which the Turtle files define its terms.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-ONTOLOGY_IRI = "https://w3id.org/dhe-kb/ontology"
-DHE = f"{ONTOLOGY_IRI}#"
+from ontology.namespaces import DHE
+
 ONTOLOGY_DIRECTORY = Path(__file__).parent
 PACKAGED_PATHS = tuple(ONTOLOGY_DIRECTORY / f"{name}.ttl" for name in ("core", "criminal", "divorce"))
 VALUE_KINDS = ("time", "money", "duration", "age", "alcohol")
@@ -83,9 +84,23 @@ class Ontology:
         """Return the event type or the argument type `name`."""
         return self.event_types.get(name) or self.argument_types[name]
 
+    def get_individuals(self, class_iri: str) -> Mapping[str, Term]:
+        """Return the causes, sections or circumstances if `class_iri` is their class, else an empty mapping."""
+        individuals: dict[str, Mapping[str, Term]] = {
+            f"{DHE}Cause": self.causes,
+            f"{DHE}SectionType": self.sections,
+            f"{DHE}Circumstance": self.circumstances,
+        }
+        return individuals.get(class_iri, {})
+
     def get_roles(self, parent_type: str) -> tuple[str, ...]:
         """Return the roles that may hang on the event type or argument type `parent_type`."""
         return self.get_node_type(parent_type).roles
+
+    def get_own_roles(self, parent_type: str) -> tuple[str, ...]:
+        """Return the roles of `parent_type` that it does not inherit."""
+        node_type = self.get_node_type(parent_type)
+        return node_type.roles[len(self.get_roles(node_type.parent)) :] if node_type.parent else node_type.roles
 
     def get_ancestors(self, event_type: str) -> tuple[str, ...]:
         """Return the supertypes of `event_type`, nearest first, without `event_type` itself."""

@@ -7,6 +7,7 @@ from typing import Any
 from pyoxigraph import RdfFormat, Triple, parse
 
 from ontology.errors import KnowledgeBaseError
+from ontology.namespaces import RDFS, SKOS, get_local_name
 
 
 def parse_turtle(path: Path) -> list[Triple]:
@@ -43,3 +44,18 @@ class Statements:
             if (getattr(term, "language", None) or "").split("-")[0] == language:
                 return str(term.value)
         return None
+
+    def get_term_fields(self, subject: str) -> dict[str, Any]:
+        """Return the keyword arguments of the `Term` for `subject`."""
+        fields = {"name": get_local_name(subject), "iri": subject}
+        for language in ("zh", "en"):
+            fields[f"label_{language}"] = self.get_text(subject, f"{RDFS}label", language) or fields["name"]
+            fields[f"definition_{language}"] = self.get_text(subject, f"{SKOS}definition", language) or ""
+        return fields
+
+
+def read_prefixes(path: Path) -> dict[str, str]:
+    """Return the prefixes that the valid Turtle file `path` declares before its first statement."""
+    parser = parse(path.read_text(encoding="utf-8-sig"), RdfFormat.TURTLE)
+    next(parser, None)
+    return parser.prefixes
