@@ -1,6 +1,10 @@
-"""Readers that turn files, directories and archives into documents."""
+"""Readers that turn files, directories and archives into documents.
 
-from loaders.readers.documents import Skipped, create_document
-from loaders.readers.inputs import RECORD_SHARD_SUFFIXES, ReadProgress, read_documents
+inputs (paths) -> formats (bytes) -> one reader for each format -> splitting or rows -> cleaning -> documents
+"""
 
-__all__ = ["RECORD_SHARD_SUFFIXES", "ReadProgress", "Skipped", "create_document", "read_documents"]
+from loaders.readers.documents import Outcome, Skipped, create_document
+from loaders.readers.formats import RECORD_SHARD_SUFFIXES
+from loaders.readers.inputs import ReadProgress, read_documents
+
+__all__ = ["RECORD_SHARD_SUFFIXES", "Outcome", "ReadProgress", "Skipped", "create_document", "read_documents"]

@@ -1,19 +1,21 @@
 """The entry point: paths in, one outcome for each judgment out."""
 
-import gzip
-import json
-import lzma
+import io
+import os
+import stat
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-
-from loaders.readers.documents import Skipped, create_document
+from loaders.readers.columns import ColumnOptions
+from loaders.readers.decoding import CHUNK_LENGTH
+from loaders.readers.documents import Outcome, Skipped, create_failure
+from loaders.readers.formats import Input, describe_error, read_stream
+from loaders.readers.limits import ExpansionBudget
+from loaders.readers.listing import LOCK_FILE_PREFIX, format_source, list_files, make_absolute
 from ontology.errors import KnowledgeBaseError
-from ontology.record import Document, Failure, Record
-
-RECORD_SHARD_SUFFIXES = (".records.jsonl", ".records.jsonl.gz")
+from ontology.record import Failure
 
 
 @dataclass
@@ -24,48 +26,53 @@ class ReadProgress:
     consumed_bytes: int = 0
 
 
-def _list_files(path: Path) -> Iterator[Path]:
-    if not path.is_dir():
-        yield path
-        return
-    for child in sorted(path.iterdir()):
-        if not child.name.startswith((".", "~$")) and child.suffix != ".kb" and child.stem.lower() != "readme":
-            yield from _list_files(child)
-
-
 def read_documents(
-    paths: Iterable[str | Path],
+    paths: Iterable[str | os.PathLike[str]],
     text_column: str | None = None,
     id_column: str | None = None,
     progress: ReadProgress | None = None,
-) -> Iterator[Document | Record | Skipped | Failure]:
-    """Yield an outcome for each judgment under `paths`. `source` is the file's absolute path; `row` counts from 1."""
+) -> Iterator[Outcome]:
+    """Yield an outcome for each judgment under `paths`, in a deterministic order. Bad input is a Failure, not an error.
+
+    `source` is the file's absolute path, so that it does not depend on the working directory; an archive's member is
+    `archive!member`. `row` counts from 1. A Record comes only from a record shard.
+    """
+    columns = ColumnOptions(text_column, id_column)
+    roots = [make_absolute(Path(path)) for path in paths]
+    if progress:
+        progress.total_bytes = sum(_get_size(path) for root in roots for path, _ in list_files(root))
     progress = progress or ReadProgress()
-    files = [file for path in paths for file in _list_files(Path(path).resolve())]
-    progress.total_bytes = sum(file.stat().st_size for file in files if file.is_file())
-    for file in files:
-        source, offset = str(file), progress.consumed_bytes
-        try:
-            with file.open("rb") as raw:
-                stream = {".gz": gzip.open, ".xz": lzma.open}.get(file.suffix, lambda stream: stream)(raw)
-                if ".jsonl" not in file.suffixes:
-                    text = stream.read().decode("utf-8-sig").strip()
-                    progress.consumed_bytes = offset + raw.tell()
-                    yield create_document(text, source)
-                    continue
-                for row, line in enumerate(stream, 1):
-                    progress.consumed_bytes = offset + raw.tell()
-                    if file.name.endswith(RECORD_SHARD_SUFFIXES):
-                        yield msgspec.json.decode(line, type=Record)
-                    elif line.strip():
-                        fields = json.loads(line)
-                        text, own_id = fields.pop(text_column or "text", None), fields.pop(id_column or "id", None)
-                        if not text:
-                            yield Skipped(source, row, "the row has no text")
-                            continue
-                        metadata = {key: str(value) for key, value in fields.items()}
-                        yield create_document(
-                            text, source, row=row, document_id=own_id and str(own_id), metadata=metadata
-                        )
-        except (OSError, ValueError, KnowledgeBaseError) as error:
-            yield Failure(source, f"cannot read the file: {error}")
+    for root in roots:
+        is_empty = True
+        for path, error in list_files(root):
+            is_empty = False
+            end_bytes = progress.consumed_bytes + _get_size(path)
+            if error:
+                yield create_failure(format_source(path), None, describe_error(error))
+            else:
+                yield from _read_file(path, columns, progress)
+            progress.consumed_bytes = end_bytes
+        if is_empty:
+            yield Failure(format_source(root), "the directory has no input files. Check the path.")
+
+
+def _get_size(path: Path) -> int:
+    with suppress(OSError):
+        return path.stat().st_size
+    return 0
+
+
+def _read_file(path: Path, columns: ColumnOptions, progress: ReadProgress) -> Iterator[Outcome]:
+    source, start_bytes = format_source(path), progress.consumed_bytes
+    try:
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise KnowledgeBaseError("not a regular file. Save its content to a file first.")
+        if path.name.startswith(LOCK_FILE_PREFIX):
+            yield Skipped(source, None, "a lock file of Word or Excel")
+            return
+        with io.BufferedReader(io.FileIO(path), CHUNK_LENGTH) as file:
+            for outcome in read_stream(file, Input(source, path.name, columns, ExpansionBudget(file))):
+                progress.consumed_bytes = max(progress.consumed_bytes, start_bytes + file.tell())
+                yield outcome
+    except Exception as error:  # Parsers raise many types for damaged input; the other files are still read.
+        yield create_failure(source, None, describe_error(error))
