@@ -1,0 +1,90 @@
+"""The record of one document, from its event trees."""
+
+from extractor.records.cause import CRIMINAL
+from extractor.records.header import parse_header
+from extractor.records.instance import detect_disposition, detect_instance, find_reviewed_cases
+from extractor.records.layout import Layout
+from extractor.records.linking import PartyLinker
+from extractor.records.provisions import find_provisions
+from extractor.records.roster import build_roster
+from extractor.records.rulings import find_final_rulings
+from extractor.records.status import find_criminal_statuses, get_civil_status, is_crime
+from extractor.records.values import NodeAnnotator
+from ontology.party import Conviction, Party
+from ontology.record import Document, Record
+from ontology.schema import Ontology
+from ontology.trees import EventTrees
+
+
+def build_record(
+    document: Document, cause: str | None, trees: EventTrees, model_version: str, ontology: Ontology
+) -> Record:
+    """Return the record of `document`: `trees` with their derived fields, the header fields and the parties."""
+    is_criminal = cause == CRIMINAL
+    layout = Layout(document.text, trees.sections)
+    header = parse_header(layout, document.metadata)
+    instance = detect_instance(layout, header)
+    disposition = detect_disposition(layout, instance, is_criminal)
+    roster = build_roster(layout, is_criminal)
+    rulings = find_final_rulings(layout, roster, instance, disposition) if is_criminal else {}
+    linker = PartyLinker(layout, roster, (*trees.events, *trees.mentions), is_criminal)
+    party_ids = {name: f"p{number}" for number, name in enumerate(roster.roles, start=1)}
+    if is_criminal:
+        statuses = find_criminal_statuses(trees.events, layout, linker, rulings, ontology)
+    else:
+        statuses = [get_civil_status(event, layout) for event in trees.events]
+    annotator = NodeAnnotator(document.text, layout, linker, party_ids, ontology)
+    events = tuple(annotator.annotate_node(event, status) for event, status in zip(trees.events, statuses, strict=True))
+    mentions = tuple(annotator.annotate_node(mention) for mention in trees.mentions)
+    crimes = [event for event in events if event.status == "found" and is_crime(event, ontology)]
+    sums = {
+        (node.start): node.value
+        for event in crimes
+        for item in event.get_arguments("property")
+        for node in (item, *item.arguments)
+        if isinstance(node.value, int | float)
+    }
+    parties = []
+    for name, role in roster.roles.items():
+        fields = {}
+        if final := rulings.get(name):
+            fields = {
+                "charges": tuple(final.ruling.convictions),
+                "penalty": final.punishment.penalty,
+                "months": final.punishment.months,
+                "probation_months": final.punishment.probation_months,
+                "fine": final.punishment.fine,
+                "includes_prior_sentence": final.ruling.includes_prior_sentence,
+                "convictions": tuple(
+                    Conviction(charge=charge, penalty=part.penalty, months=part.months, fine=part.fine)
+                    for charge, part in final.ruling.convictions.items()
+                ),
+            }
+        parties.append(Party(id=party_ids[name], name=name, role=role, **fields))
+    times = [time.value for event in crimes for time in event.get_arguments("time") if isinstance(time.value, str)]
+    return Record(
+        id=document.id,
+        source=document.source,
+        text=document.text,
+        row=document.row,
+        metadata=document.metadata,
+        model_version=model_version,
+        case_number=header.case_number,
+        court=header.court,
+        court_level=header.court_level,
+        province=header.province,
+        date=header.date,
+        offence_date=min(times)[:10] if times else None,
+        cause=cause,
+        instance=instance,
+        disposition=disposition,
+        reviews=find_reviewed_cases(layout, header, instance, disposition),
+        guiding_case=header.guiding_case,
+        charges=tuple(dict.fromkeys(charge for party in parties for charge in party.charges)),
+        amount=sum(sums.values()) or None,
+        provisions=find_provisions(layout),
+        sections=trees.sections,
+        parties=tuple(parties),
+        events=events,
+        mentions=mentions,
+    )

@@ -1,0 +1,20 @@
+"""Names of charges."""
+
+import re
+
+# A few names hold 罪 before their end: 掩饰、隐瞒犯罪所得罪, 帮助信息网络犯罪活动罪.
+CHARGE = r"(?:犯罪(?=所得|方法|活动|分子|证据|资产)|侵犯|罪犯罪|[^罪犯，。；：“”《》0-9]|（[^（）]{1,8}）){2,32}?(?:罪|犯罪(?!所得|方法|活动|分子|证据|资产))"
+CHARGE_LIST = rf"{CHARGE}(?:[、和及]犯?{CHARGE}){{0,12}}"
+
+_CHARGE = re.compile(f"(?:^|[、和及])犯?({CHARGE})")
+
+
+def normalize_charge(text: str) -> str:
+    """Return a charge's name, ending in 罪: 盗窃犯罪 and 盗窃 become 盗窃罪."""
+    name = re.sub("（[^（）]*）|^[犯有了]+", "", text)
+    return name.removesuffix("犯罪").removesuffix("罪") + "罪"
+
+
+def split_charges(text: str) -> list[str]:
+    """Return the charges of a list such as 盗窃罪、贩卖、运输毒品罪."""
+    return [normalize_charge(name) for name in _CHARGE.findall(text)]

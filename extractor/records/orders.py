@@ -1,0 +1,249 @@
+"""The sentences that a passage of orders pronounces, read token by token."""
+
+import re
+from dataclasses import dataclass, field
+
+from extractor.records.characters import remove_parentheses
+from extractor.records.charges import CHARGE, CHARGE_LIST, split_charges
+from extractor.records.numbers import MONEY, NUMBER, TERM, Number, parse_money, parse_months, parse_number
+from extractor.records.roster import DEFENDANT_TITLE, Roster
+
+TERM_PENALTY = "有[期朝]限?徒?刑|有期徒|(?<!无)期徒刑|拘役|管制"
+FINE = rf"罚金?(?:[为计款各：]|共计|合计|人民?币|民币){{0,3}}(?:{MONEY}|{NUMBER}(?=[，。；]|$))"
+
+# Each known name is replaced by one private-use character, so that one pattern serves every judgment.
+_FIRST_NAME_CODE = 0xF0000
+_NAME = "[\U000f0000-\U000fffff]"
+_TOKEN = re.compile(
+    rf"""(?P<item>(?:^|(?<=[。；：”]))(?:[一二三四五六七八九十]{{1,3}}|[0-9]{{1,2}})[、.](?![0-9]))
+    | (?P<names>(?:{DEFENDANT_TITLE})*{_NAME}(?:[、和及](?:{DEFENDANT_TITLE})*{_NAME})*)
+    | (?P<unknown_name>{DEFENDANT_TITLE}(?!犯|的))
+    | (?P<prior>(?:与|连同|加上?|和|同|合并)(?:其|{DEFENDANT_TITLE}|{_NAME})*(?:原|前|之前|此前|先前|尚未|未执行|余刑|漏罪|[^，。；]{{0,30}}(?:法院|本院|判决))
+        |(?:前罪|原判决?|原犯|前犯|前因|原因犯|原被|曾因)(?=[^。]{{0,150}}(?:决定|合并)执行))
+    | (?P<combination>(?:决定|合并|并罚后?，?|应)(?:对其|对{_NAME}|合并|实际|应|予以|仍)*(?:执行|判处)(?!的|部分)|并罚，?决定|合并为)
+    | (?P<total>总和?刑期|总合刑期|合并刑期|合计刑期|刑期总和)
+    | (?P<revocation>撤[销消]|不予?核准)
+    | (?P<approval>维持|核准)
+    | (?P<change>改判|减为|改为)
+    | (?:(?<![罪侵主从累该])(?P<convicted>犯)|以|构成)(?!{_NAME}|被告|上诉|原审)(?P<charges>{CHARGE_LIST})
+    | (?<={_NAME})(?P<bare_charge>(?![因的系]){CHARGE})(?=，?判处)
+    | (?P<kind>{TERM_PENALTY})(?:刑期|为|各|：|，)?(?P<term>{TERM})
+    | (?<=[处行\U000f0000-\U000fffff])(?P<leading_term>{TERM})的?(?P<trailing_kind>有期徒刑|拘役|管制)
+    | (?P<fixed_penalty>无期徒刑|死刑，?(?:缓期|缓刑)|死刑|免[予于除]?(?:刑事)?(?:处罚|处分|刑罚)|无罪)
+    | 缓[刑期](?:考验期限?|执行|为|期|各)*(?P<probation>{TERM})
+    | (?P<fine>{FINE})
+    | (?P<confiscation>没收(?:其?个人)?的?(?:全部|所有)(?:个人)?财产|没收个人财产全部)
+    | (?P<quotation>即|[“”])
+    | (?P<stop>[。；])""",
+    re.VERBOSE,
+)
+_NOT_A_CHARGE = re.compile(rf"{_NAME}|判[处决]|^[上前下及]|[原前数两二本新漏该此定]罪$|的[犯罪]|事实")
+
+
+@dataclass
+class Punishment:
+    penalty: str | None = None
+    months: Number | None = None
+    probation_months: Number | None = None
+    fine: Number | None = None
+    confiscates_all_property: bool = False
+
+
+@dataclass
+class Ruling:
+    """What one passage orders for one defendant. `combined` is the sentence after 决定执行."""
+
+    convictions: dict[str, Punishment] = field(default_factory=dict)
+    combined: Punishment | None = None
+    includes_prior_sentence: bool = False
+
+    def get_final_punishment(self) -> Punishment:
+        """Return the combined sentence, else that of the only charge. Fines add up unless the total is stated."""
+        parts = [part for part in self.convictions.values() if part.penalty or part.fine]
+        is_combined = self.combined is not None and bool(self.combined.penalty)
+        served = [part for part in parts if part.penalty not in (None, "免予刑事处罚", "无罪")] or parts
+        principal = self.combined if self.combined and is_combined else served[-1] if served else Punishment()
+        final = Punishment(**vars(principal))
+        if self.combined and self.combined.fine:
+            final.fine = self.combined.fine
+        elif not final.confiscates_all_property:
+            final.fine = sum(part.fine or 0 for part in parts) or None
+        if not is_combined and len(served) > 1 and final.months:
+            final.months = None
+        if final.fine and not final.penalty:
+            final.penalty = "单处罚金"
+        return final
+
+
+def normalize_penalty(text: str) -> str:
+    if text.startswith("死刑"):
+        return "死缓" if "缓" in text else "死刑"
+    if text.startswith("免"):
+        return "免予刑事处罚"
+    return text if text in ("拘役", "管制", "无期徒刑", "无罪") else "有期徒刑"
+
+
+class _OrderReader:
+    """State while the tokens of one passage are read."""
+
+    def __init__(self, names: list[str], default_name: str | None) -> None:
+        self.rulings: dict[str, Ruling] = {}
+        self._names = names
+        self._default_names = [default_name] if default_name else []
+        self._subjects = self._default_names
+        self._charges: list[str] = []
+        self._targets: list[Punishment] = []
+        # "revoked" and "prior" text quotes a sentence that is not this passage's; "total" is a sum before merging.
+        self._scope: str | None = None
+        self._is_quoting = False
+        self._is_in_quotes = False
+        self._item_number = 0
+
+    def read_token(self, token: re.Match[str]) -> None:
+        if token["item"]:
+            self._read_item(token["item"][:-1])
+        elif token["names"] or token["unknown_name"]:
+            self._read_names(token)
+        elif token["revocation"]:
+            self._read_revocation(token)
+        elif token["approval"] or token["change"]:
+            self._read_approval(token)
+        elif token["quotation"]:
+            self._is_in_quotes = token[0] == "“" or (self._is_in_quotes and token[0] == "即")
+            self._is_quoting = token[0] != "”"
+        elif token["stop"]:
+            self._read_stop(token)
+        elif self._scope == "revoked":
+            return
+        elif token["combination"]:
+            self._scope = None
+            self._targets = self._start_combination()
+        elif token["prior"]:
+            self._mark_prior_sentence()
+        elif token["total"]:
+            self._scope = "total"
+        elif token["charges"] or token["bare_charge"]:
+            self._read_charges(token)
+        elif self._scope is None:
+            self._read_punishment(token)
+
+    def _get_rulings(self) -> list[Ruling]:
+        return [self.rulings.setdefault(name, Ruling()) for name in self._subjects]
+
+    def _start_combination(self) -> list[Punishment]:
+        combined = Punishment()
+        for ruling in self._get_rulings():
+            ruling.combined = combined
+        return [combined]
+
+    def _mark_prior_sentence(self) -> None:
+        self._scope = "prior"
+        for ruling in self._get_rulings():
+            ruling.includes_prior_sentence = True
+
+    def _read_item(self, numeral: str) -> None:
+        # The numbers of quoted orders are out of sequence.
+        if not self._is_in_quotes and parse_number(numeral) == self._item_number + 1:
+            self._item_number += 1
+            self._scope, self._is_quoting = None, False
+
+    def _read_revocation(self, token: re.Match[str]) -> None:
+        clause = re.split("[。；]", token.string[token.end() : token.end() + 250])[0]
+        revokes_probation = re.search(
+            "(?:缓刑|假释)[^，]{0,12}(?:部分|宣告|决定|裁定)|宣告的?缓刑|^[^，]{0,12}(?:缓刑|假释)", clause
+        )
+        is_followed_by_merger = re.search("(?:决定|合并)执行|并罚", token.string[token.end() : token.end() + 400])
+        if revokes_probation and is_followed_by_merger and "即" not in clause:
+            self._scope = "prior"
+        else:
+            self._scope, self._is_quoting = "revoked", False
+
+    def _read_approval(self, token: re.Match[str]) -> None:
+        # 撤销…维持第一审…的裁定 describes the ruling that is revoked.
+        if token["change"] or token.string[token.start() - 1 : token.start()] in "，。；、：":
+            self._scope = None
+        if token["change"]:
+            self._targets = []
+
+    def _read_stop(self, token: re.Match[str]) -> None:
+        following = token.string[token.end() : token.end() + 6]
+        if self._scope == "revoked":
+            # 上诉人 and 原审被告人 are this court's words; a quoted order says 被告人.
+            is_new_order = following.startswith(("上诉", "原审被告")) or (
+                not self._is_quoting and re.match(f"被告|{_NAME}", following)
+            )
+            if is_new_order and not self._is_in_quotes:
+                self._scope = None
+        elif self._scope == "prior" and re.match(f"被告|上诉|原审被告|{_NAME}", following):
+            self._scope = None
+
+    def _read_names(self, token: re.Match[str]) -> None:
+        codes = re.findall(_NAME, token[0])
+        subjects = [self._names[ord(code) - _FIRST_NAME_CODE] for code in codes] or self._default_names
+        if self._scope == "prior" and token.string[token.start() - 1 : token.start()] in "，：":
+            self._scope = None if token.string.startswith("犯", token.end()) else self._scope
+        if self._scope in ("prior", "total") and self._subjects and token.string[token.start() - 1] not in "。；、":
+            return
+        if subjects != self._subjects:
+            self._subjects, self._targets = subjects, []
+            self._scope = self._scope if self._scope in ("revoked", "prior") else None
+
+    def _read_charges(self, token: re.Match[str]) -> None:
+        text = token["charges"] or token["bare_charge"]
+        if self._scope == "prior" and re.search(
+            "[，；。](?:现|又|本次|今)$", token.string[max(token.start() - 4, 0) : token.start()]
+        ):
+            self._scope = None
+        if self._scope is not None or _NOT_A_CHARGE.search(text):
+            return
+        self._charges, self._targets = split_charges(text), []
+        # 以盗窃罪判处被告人X names the defendant after the charge.
+        for ruling in self._get_rulings() if token["convicted"] else ():
+            for charge in self._charges:
+                ruling.convictions.setdefault(charge, Punishment())
+
+    def _start_punishment(self) -> list[Punishment]:
+        if len(self._charges) != 1:
+            for ruling in self._get_rulings():
+                for charge in self._charges:
+                    ruling.convictions.setdefault(charge, Punishment())
+            return self._start_combination()
+        punishment = Punishment()
+        for ruling in self._get_rulings():
+            ruling.convictions[self._charges[0]] = punishment
+        return [punishment]
+
+    def _read_punishment(self, token: re.Match[str]) -> None:
+        if token["fixed_penalty"] == "无罪":
+            self._charges, self._targets = [], []
+            if any(ruling.convictions for ruling in self._get_rulings()):
+                return
+        self._targets = self._targets or self._start_punishment()
+        # The first value stands: a later one tells what was paid or remains.
+        for target in self._targets:
+            if token["probation"]:
+                target.probation_months = target.probation_months or parse_months(token["probation"]).value
+            elif token["fine"]:
+                target.fine = target.fine or parse_money(token["fine"]).value
+            elif token["confiscation"]:
+                target.confiscates_all_property = True
+            elif not target.penalty:
+                target.penalty = normalize_penalty(token["kind"] or token["trailing_kind"] or token["fixed_penalty"])
+                target.months = parse_months(token["term"] or token["leading_term"] or "").value
+
+
+def parse_orders(text: str, roster: Roster, default_name: str | None) -> dict[str, Ruling]:
+    """Return each defendant's ruling in folded `text`. A sentence that names nobody is `default_name`'s."""
+    text = re.sub(_NAME, "", text)
+    names: list[str] = []
+    pieces, position = [], 0
+    for start, end, name in roster.find_names(text):
+        if roster.roles[name] in ("defendant", "accomplice"):
+            if name not in names:
+                names.append(name)
+            pieces += [text[position:start], chr(_FIRST_NAME_CODE + names.index(name))]
+            position = end
+    reader = _OrderReader(names, default_name)
+    for token in _TOKEN.finditer(remove_parentheses("".join(pieces) + text[position:])):
+        reader.read_token(token)
+    return reader.rulings

@@ -1,0 +1,186 @@
+"""The people and organisations of one judgment, and the names by which its text refers to them."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from extractor.records.characters import remove_parentheses
+from extractor.records.layout import Layout
+from extractor.records.word_lists import load_word_list
+
+MASK = "某×XxＸ*＊"
+DEFENDANT_TITLE = "(?:原审|一审|同案)?(?:被告人|被告单位|上诉人|上诉单位|罪犯|犯罪嫌疑人)"
+# A judgment with more names than this is searched for the first ones only.
+_MAXIMUM_NAME_COUNT = 400
+
+_WORDS = load_word_list("parties")
+_TITLE_ROLES: dict[str, str] = {title: role for role, titles in _WORDS["titles"].items() for title in titles}
+_TITLE = "|".join(sorted(_TITLE_ROLES, key=len, reverse=True))
+_STAGE = "(?:原审|[一二再]审|原)?"
+_INTRODUCTION = re.compile(
+    rf"(?:^|(?<=[号书；])|(?<=当事人)|(?<=信息))(?P<titles>(?:{_STAGE}(?:{_TITLE})(?:（[^（）]{{1,40}}）)?[暨、]?){{1,3}})"
+    r"(?:（?自报）?|姓名)?：?(?P<name>[^，。；：、（）]{1,40}(?:（[^（）]{1,8}）[^，。；：、（）]{0,20}(?:公司|厂))?)"
+)
+_TITLE_PATTERN = re.compile(_TITLE)
+_NAME_END = re.compile(
+    "(?<=..)(?:[男女]$|曾?因|曾用名|又名|别名|绰号|外号|化名|于[0-9]|[12][0-9]{3}年|系|出?生于|涉嫌|犯.+罪|现[羁押在住]|住)"
+)
+_NOT_A_NAME = re.compile("|".join(_WORDS["not_in_names"]))
+_ORGANIZATION = re.compile(f"(?:{'|'.join(_WORDS['organization_endings'])})$")
+_SENTENCED_NAME = re.compile(
+    rf"(?:{DEFENDANT_TITLE})+：?((?:(?!被告|上诉)[^，。；：“”犯]){{2,40}}?)，?(?:因本案|因|所|系)?(?:犯(?!罪)[^，。；]{{2,32}}罪|无罪)"
+)
+_SHORT_NAME = re.compile("（(?:以下|下)?(?:均?简?称为?)：?“?([^（）“”]{2,16})”?）")
+
+
+def is_organization(name: str) -> bool:
+    return len(name) > 3 and bool(_ORGANIZATION.search(name))
+
+
+def is_plausible_name(name: str) -> bool:
+    if is_organization(name):
+        return not name.startswith(("的", "及", "对", "在"))
+    return 2 <= len(name) <= (20 if re.search("[·•.A-Za-z]", name) else 6) and not _NOT_A_NAME.search(name)
+
+
+def is_same_name(short: str, full: str) -> bool:
+    """Return whether `short` can be a shortened or differently masked form of `full`: 董 or 董某 for 董某某."""
+    if is_organization(full):
+        characters = iter(full)
+        return len(short) > 3 and all(character in characters for character in short)
+    if short[:1] != full[:1]:
+        return False
+    if not short[1:].strip(MASK) and not re.search("[甲乙丙丁戊己庚辛0-9]$", full):
+        return True
+    return len(short) == len(full) and all(a == b or a in MASK or b in MASK for a, b in zip(short, full, strict=True))
+
+
+class Roster:
+    """`roles` maps each party's name to its role, in order of introduction."""
+
+    def __init__(self) -> None:
+        self.roles: dict[str, str] = {}
+        self.aliases: dict[str, str] = {}
+        # Offset of the sentence that introduces each party.
+        self.introductions: dict[str, int] = {}
+
+    def add_party(self, name: str, role: str) -> None:
+        if name not in self.aliases:
+            self.roles[name] = role
+            self.add_alias(name, name)
+
+    def add_alias(self, alias: str, name: str) -> None:
+        self.aliases.setdefault(alias, name)
+        self.__dict__.pop("_aliases_by_initial", None)
+
+    def get_names(self, *roles: str) -> list[str]:
+        return [name for name, role in self.roles.items() if role in roles]
+
+    @cached_property
+    def _aliases_by_initial(self) -> dict[str, list[str]]:
+        grouped: dict[str, list[str]] = {}
+        for alias in sorted(list(self.aliases)[:_MAXIMUM_NAME_COUNT], key=len, reverse=True):
+            if len(alias) > 1:
+                grouped.setdefault(alias[0], []).append(alias)
+        return grouped
+
+    def find_names(self, text: str) -> list[tuple[int, int, str]]:
+        """Return (start, end, name) for each mention of a party in `text`, in order."""
+        # String search, because compiling a pattern for each judgment costs more than the searches do.
+        candidates = []
+        for initial, aliases in self._aliases_by_initial.items():
+            start = text.find(initial)
+            while start >= 0:
+                alias = next((alias for alias in aliases if text.startswith(alias, start)), None)
+                if alias and not _continues_name(text, start + len(alias)):
+                    candidates.append((start, start + len(alias), self.aliases[alias]))
+                start = text.find(initial, start + 1)
+        mentions: list[tuple[int, int, str]] = []
+        for candidate in sorted(candidates):
+            if not mentions or candidate[0] >= mentions[-1][1]:
+                mentions.append(candidate)
+        return mentions
+
+    def find_variant(self, name: str, candidates: Iterable[str]) -> str | None:
+        """Return the only one of `candidates` that `name` can stand for."""
+        matches = [candidate for candidate in candidates if is_same_name(name, candidate)]
+        return matches[0] if len(matches) == 1 else None
+
+
+def _continues_name(text: str, end: int) -> bool:
+    """Return whether the masked name that ends at `end` is the start of a longer one: 张某 in 张某某 or 张某甲."""
+    return text[end - 1] in MASK and end < len(text) and text[end] in MASK + "甲乙丙丁戊己庚辛"
+
+
+def _get_introduced_role(titles: str, is_criminal: bool) -> str | None:
+    roles = [_TITLE_ROLES[title] for title in _TITLE_PATTERN.findall(titles)]
+    if is_criminal and "accused" in roles:
+        return "defendant"
+    # The most specific title is the last: 上诉人（原审原告）.
+    role = next((role for role in reversed(roles) if role not in ("appellant", "applicant")), roles[0])
+    if role == "appellant" and is_criminal:
+        return "defendant"
+    return "civilDefendant" if role == "defendant" and is_criminal else role.replace("accused", "defendant")
+
+
+def _add_introduced_parties(roster: Roster, layout: Layout, is_criminal: bool) -> None:
+    has_section = "parties" in layout.section_names
+    for sentence in layout.get_sentences("header", "parties", "procedure") if has_section else ():
+        for match in _INTRODUCTION.finditer(sentence.text):
+            name = match["name"] if is_organization(match["name"]) else _NAME_END.split(match["name"])[0]
+            role = _get_introduced_role(match["titles"], is_criminal)
+            # Outside the list of parties, only a name with personal details is an introduction.
+            is_listed = sentence.section == "parties" or re.match("，[男女]", sentence.text[match.end() :])
+            if not (role and is_listed and is_plausible_name(name)):
+                continue
+            # A later sentence about a listed party (被告人张某到庭) introduces no one.
+            is_clean = name == match["name"] and re.match(
+                "[，。（]", sentence.text[match.end() : match.end() + 1] or "。"
+            )
+            if any(name.startswith(known) for known in roster.roles) and not (is_clean and len(name) <= 4):
+                continue
+            if role == "defendant" and roster.roles.get(name, role) != role:
+                roster.roles[name] = role
+            roster.add_party(name, role)
+            roster.introductions.setdefault(name, sentence.start)
+            if is_organization(name) and (short_name := _SHORT_NAME.match(sentence.text, match.end())):
+                roster.add_alias(short_name[1], name)
+            if len(roster.roles) >= _MAXIMUM_NAME_COUNT:
+                return
+
+
+def find_sentenced_names(text: str) -> list[str]:
+    """Return the names that `text` convicts or acquits: X in 被告人X犯…罪."""
+    groups = _SENTENCED_NAME.findall(remove_parentheses(text))[:_MAXIMUM_NAME_COUNT]
+    return list(dict.fromkeys(name for group in groups for name in group.split("、") if is_plausible_name(name)))
+
+
+def add_sentenced_parties(roster: Roster, text: str, role: str) -> None:
+    """Add each name that `text` convicts, as an alias where it is a listed defendant's name masked differently."""
+    names = find_sentenced_names(text)
+    mentioned = {name for _, _, name in roster.find_names(text)}
+    unmentioned = [name for name in roster.get_names("defendant") if name not in mentioned]
+    for name in names:
+        if name in roster.aliases:
+            if role == "defendant":
+                roster.roles[roster.aliases[name]] = role
+            continue
+        listed = roster.find_variant(name, unmentioned) or next(
+            (candidate for candidate in unmentioned if is_same_name(candidate, name)), None
+        )
+        if not listed and len(names) == 1 and unmentioned == roster.get_names("defendant") and len(unmentioned) == 1:
+            listed = unmentioned[0]
+        if listed:
+            roster.add_alias(name, listed)
+            unmentioned.remove(listed)
+        elif not any(name.startswith(known) and len(name) > len(known) + 1 for known in roster.aliases):
+            roster.add_party(name, role)
+
+
+def build_roster(layout: Layout, is_criminal: bool) -> Roster:
+    """Return the parties that the judgment lists, and the defendants that its orders name."""
+    roster = Roster()
+    _add_introduced_parties(roster, layout, is_criminal)
+    if is_criminal:
+        add_sentenced_parties(roster, layout.get_orders_text(), "defendant")
+    return roster

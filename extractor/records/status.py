@@ -1,0 +1,95 @@
+"""Whether an event is alleged, found, on record or ordered."""
+
+import re
+from collections.abc import Sequence
+
+from extractor.records.layout import Layout
+from extractor.records.linking import PartyLinker
+from extractor.records.rulings import FinalRuling, is_pronouncement
+from ontology.schema import Ontology
+from ontology.trees import Node
+
+_ADOPTION = re.compile(
+    "(?:事实|证据)[^。]{0,30}(?:与|同)[^。]{0,20}(?:指控|起诉|[一原]审|原判)[^。]{0,16}(?:一致|相同|无异|相符)"
+    "|(?:指控|[一原]审|原判)[^。]{0,30}(?:属实|予以确认)"
+)
+_EARLIER_SENTENCE = re.compile("撤[销消]|不予?核准|前罪|原判|原犯|连同|与前|与原|曾因|因犯")
+_OWN_ORDER = re.compile(
+    "(?:^|[。；：”])[一二三四五六七八九十]+、|改判|(?<=[，。；、：])(?:维持|核准)|决定|合并执行|[。；](?:原审被告|上诉)"
+)
+
+
+def is_crime(event: Node, ontology: Ontology) -> bool:
+    return event.type in ontology.event_types and "Crime" in ontology.get_ancestors(event.type)
+
+
+def get_civil_status(event: Node, layout: Layout) -> str:
+    section = layout.get_section(event.start)
+    return {"findings": "found", "reasoning": "found", "verdict": "ordered"}.get(section, "alleged")
+
+
+def _find_adopted_types(
+    crimes: Sequence[Node], layout: Layout, rulings: dict[str, FinalRuling], ontology: Ontology
+) -> set[str]:
+    """Return the crime types for which the court adopts the indictment's or the lower court's account."""
+    if not layout.section_names & {"findings", "reasoning", "verdict"}:
+        return set()
+    penalties = {final.punishment.penalty for final in rulings.values()}
+    if penalties == {"无罪"} or (re.search("发回|撤回起诉", layout.get_orders_text()) and not rulings):
+        return set()
+    retold = [event for event in crimes if layout.get_section(event.start) == "findings"]
+    if _ADOPTION.search(layout.get_text("findings")):
+        # What follows 另查明 adds to the adopted account.
+        retold = [event for event in retold if not re.match("[另又还再]查", layout.get_sentence(event.start).text)]
+    convicted = {charge for final in rulings.values() for charge in final.ruling.convictions}
+    types = {event.type for event in crimes} - {event.type for event in retold}
+    return {name for name in types if not retold or convicted & set(ontology.event_types[name].charges)}
+
+
+def _is_quoted_sentence(event: Node, layout: Layout) -> bool:
+    """Return whether a Trial in the orders quotes a sentence that is set aside or merged in."""
+    start = max(layout.orders[0] if layout.orders else 0, event.start - 400)
+    before = "".join(layout.text[start : event.start].split())
+    if layout.text[event.start : event.end].endswith("执行") and not re.search("撤[销消][^。]*即[^。]*$", before):
+        return False
+    before = _OWN_ORDER.split(before)[-1]
+    if "即" not in before:
+        before = re.split("[。；，](?=被告人[^，。；]{2,12}犯)", before)[-1]
+    return bool(_EARLIER_SENTENCE.search(before))
+
+
+def _get_trial_status(event: Node, layout: Layout, linker: PartyLinker, rulings: dict[str, FinalRuling]) -> str:
+    section = layout.get_section(event.start)
+    if section == "verdict":
+        return "record" if _is_quoted_sentence(event, layout) else "ordered"
+    if layout.orders and 0 <= layout.orders[0] - event.end <= 6:
+        return "ordered"  # 判决如下
+    sentence = layout.get_sentence(event.start)
+    if section == "parties" or not is_pronouncement(sentence) or re.search("被[^告]{0,20}判处", sentence.text):
+        return "record"
+    finals = [rulings.get(name) for node in event.get_arguments("defendant") for name in linker.get_names(node)]
+    if section in ("claim", "procedure"):
+        return "ordered" if finals and all(final and not final.is_restated for final in finals) else "record"
+    return "record" if layout.orders else "ordered"
+
+
+def find_criminal_statuses(
+    events: Sequence[Node], layout: Layout, linker: PartyLinker, rulings: dict[str, FinalRuling], ontology: Ontology
+) -> list[str]:
+    """Return the status of each of `events`."""
+    adopted_types = _find_adopted_types(
+        [event for event in events if is_crime(event, ontology)], layout, rulings, ontology
+    )
+
+    def get_status(event: Node) -> str:
+        if event.type == "Trial":
+            return _get_trial_status(event, layout, linker, rulings)
+        if not is_crime(event, ontology):
+            return "record"
+        section = layout.get_section(event.start)
+        is_found = section in ("findings", "reasoning") or (
+            section in ("claim", "procedure") and event.type in adopted_types
+        )
+        return "found" if is_found else "alleged"
+
+    return [get_status(event) for event in events]
