@@ -3,17 +3,22 @@
 Only `labeller` and `networks` import torch.
 """
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from extractor.divorce.denials import qualify_events
 from extractor.divorce.issues import find_issues
-from extractor.divorce.requests import is_divorce_granted
+from extractor.divorce.legal_tests import apply_legal_tests
 from extractor.divorce.sharing import split_shared_trigger
-from extractor.divorce.speakers import find_party_sections
+from extractor.divorce.speakers import detect_document_kind, find_party_sections
 from extractor.divorce.statements import collect_statements
+from extractor.divorce.timeline import build_timeline
+from extractor.divorce.verdict import is_divorce_granted
+from ontology.dispute import Dispute
 from ontology.record import Record
 
-__all__ = ["CAUSE", "complete_record", "find_party_sections"]
+__all__ = ["CAUSE", "analyse_dispute", "complete_record", "find_party_sections"]
 
 CAUSE = "divorce"
 
@@ -33,3 +38,17 @@ def complete_record(record: Record) -> Record:
     issues = find_issues(statements)
     is_requested = any(issue.topic == "divorce" for issue in issues)
     return replace(record, issues=issues, divorce_granted=is_divorce_granted(statements, is_requested))
+
+
+def analyse_dispute(records: Sequence[Record]) -> Dispute:
+    """Compare the completed `records` of one case: a judgment, or its complaint, answer and court records."""
+    statements = collect_statements(records)
+    issues = find_issues(statements)
+    decisions = [record.divorce_granted for record in sorted(records, key=lambda record: record.date or "")]
+    return Dispute(
+        documents={record.source: detect_document_kind(record.text) for record in records},
+        divorce_granted=next((decision for decision in reversed(decisions) if decision is not None), None),
+        issues=issues,
+        legal_tests=apply_legal_tests(statements, issues),
+        timeline=build_timeline(statements, issues),
+    )

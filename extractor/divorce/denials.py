@@ -13,8 +13,6 @@ from extractor.divorce.speakers import COURT, resolve_side
 from extractor.divorce.statements import Statement
 from ontology.trees import Node
 
-_PREFIX_LENGTH = 30
-
 
 def qualify_events(statements: Sequence[Statement]) -> Iterator[Node]:
     """Yield the events of `statements` with `negated` and `status` corrected."""
@@ -44,30 +42,37 @@ def find_report(statement: Statement, event: Node) -> re.Match[str] | None:
     if not reports or get_cue("speaker.report_end").search(text, reports[-1].end(), event.start):
         return None
     report = reports[-1]
+    if statement.speaker == COURT or report["doubt"]:
+        return report
     # A side's own lead-in (被告辩称) reports nobody else.
-    if statement.speaker != COURT and resolve_side(report["name"] or "我", statement.speaker, statement.record) in (
-        statement.speaker,
-        None,
-    ):
-        return None
-    return report
+    source = resolve_side(report["name"] or "我", statement.speaker, statement.record)
+    return None if source in (statement.speaker, None) else report
 
 
 def _find_denial(statement: Statement, event: Node, is_reported: bool) -> tuple[int, int] | None:
+    """Return the span of the words that deny `event` or find it unproved."""
     text = statement.record.text
-    prefix_start = max(statement.start, event.start - _PREFIX_LENGTH)
-    if prefix := get_cue("denial.before").search(text, prefix_start, event.start):
-        return prefix.span("word")
-    end = statement.quote("", event.start, event.end).end
+    clause = statement.quote("", event.start, event.end)
+    for cue in ("denial.before", "denial.unproved"):
+        if prefix := get_cue(cue).search(text, clause.start, event.start):
+            return prefix.span(str(prefix.lastgroup))
+    end = clause.end
     if is_reported:
-        end = min(statement.end, text.find("；", event.end) % (len(text) + 1))
-    cues = ["denial.ruling"] if statement.speaker == COURT else []
-    if cues and has_cue("denial.no_evidence", text[event.end : end]):
-        cues.append("denial.dismissal")
-    for cue in [*cues, "denial.untrue"]:
+        end = text.find("；", event.end, statement.end) if "；" in text[event.end : statement.end] else statement.end
+    if admission := get_cue("speaker.accepted").search(text, event.end, end):
+        end = admission.start()
+    cues = ["denial.untrue"]
+    if statement.speaker == COURT:
+        is_unproved = is_reported and has_cue("denial.no_evidence", text[event.end : end])
+        cues = (
+            ["denial.ruling", "denial.dismissal", *cues, "denial.no_evidence"]
+            if is_unproved
+            else ["denial.ruling", *cues]
+        )
+    for cue in cues:
         if match := get_cue(cue).search(text, event.end, end):
             is_about_breakdown = has_cue("denial.breakdown", statement.quote("", *match.span()).text)
-            return None if is_about_breakdown else match.span()
+            return None if is_about_breakdown else match.span(match.lastgroup or 0)
     return None
 
 

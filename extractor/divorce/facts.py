@@ -5,9 +5,8 @@ from typing import Any
 
 from extractor.divorce.cues import has_cue, load_table
 from extractor.divorce.denials import find_report
-from extractor.divorce.requests import iter_clauses, read_short_reply
 from extractor.divorce.speakers import COURT, DEFENDANT, OPPONENTS, PLAINTIFF, resolve_side
-from extractor.divorce.statements import Statement, iter_events
+from extractor.divorce.statements import Statement, iter_clauses, iter_events, read_short_reply
 from ontology.dispute import Issue, Position
 from ontology.trees import Node
 
@@ -58,10 +57,11 @@ def _find_replies(topic: str, rule: dict[str, Any], own: Sequence[Statement], ac
     for statement, event in account:
         clause_text = statement.get_clause(event)
         is_minimised = rule.get("denied_by_harmony") and has_cue("answer.minimised", clause_text)
+        is_shortened = rule.get("has_cause") and has_cue("answer.shortened", clause_text)
         is_explained = (
             rule.get("has_cause") and statement.speaker == DEFENDANT and has_cue("answer.not_discord", statement.text)
         )
-        if is_minimised or is_explained:
+        if is_minimised or is_explained or (is_shortened and statement.speaker == DEFENDANT):
             replies.append(statement.quote("denies"))
     return replies
 

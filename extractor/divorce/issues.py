@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from extractor.divorce.facts import find_fact_issues
-from extractor.divorce.requests import find_orders, find_request_issues
+from extractor.divorce.requests import find_request_issues
 from extractor.divorce.speakers import PLAINTIFF
 from extractor.divorce.statements import Statement
+from extractor.divorce.verdict import find_orders
 from ontology.dispute import Issue, Position
 
 

@@ -1,38 +1,21 @@
 """The requests of a divorce case: what each side asks for, and what the court orders."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
 from extractor.divorce.cues import get_cue, has_cue
 from extractor.divorce.speakers import COURT, DEFENDANT, PLAINTIFF, resolve_side
-from extractor.divorce.statements import Statement
+from extractor.divorce.statements import Clause, Statement, iter_clauses, read_short_reply
 from ontology.dispute import Issue, Position
 
 REQUEST_TOPICS = ("divorce", "custody", "support", "property")
 
 
-@dataclass(frozen=True)
-class Clause:
-    statement: Statement
-    start: int
-    end: int
-    text: str
-
-    def quote(self, stance: str) -> Position:
-        return self.statement.quote(stance, self.start, self.end)
-
-
-def iter_clauses(statements: Iterable[Statement], start: int = 0) -> Iterator[Clause]:
-    for statement in statements:
-        for match in statement.iter_clauses():
-            if match.end() > start:
-                yield Clause(statement, match.start(), match.end(), match[0])
-
-
 def is_about(topic: str, text: str) -> bool:
     if not has_cue(f"request.{topic}.topic", text):
         return False
-    excluded = ("request.costs", "request.support.topic", "request.property.none") if topic == "property" else ()
+    excluded = ["request.costs", "request.support.topic", "request.property.none", "request.custody.topic"]
+    if topic != "property":
+        return True
     return not any(has_cue(cue, text) for cue in excluded)
 
 
@@ -40,22 +23,32 @@ def find_request_issues(statements: Sequence[Statement], orders: Sequence[Clause
     """Yield an issue for each request that either side makes. `orders` are the court's."""
     claim = [statement for statement in statements if statement.speaker == PLAINTIFF]
     defence = [statement for statement in statements if statement.speaker == DEFENDANT]
-    prayer = list(_iter_prayer(claim))
+    prayer = list(_iter_prayer(claim, "request.formal")) or list(_iter_prayer(claim, "request.opening"))
+    prayer = prayer or list(iter_clauses(claim))
     requests = {topic: [clause for clause in prayer if is_about(topic, clause.text)] for topic in REQUEST_TOPICS}
-    if not requests["divorce"] and not any(has_cue("request.divorced", statement.text) for statement in claim):
+    is_divorced = any(
+        _tells_divorce(statement) for statement in statements if statement.section in ("claim", "findings")
+    )
+    if is_divorced:
+        # The spouses may be divorced already, and an earlier request is then part of the history.
+        requests["divorce"] = [
+            clause
+            for clause in iter_clauses(claim)
+            if has_cue("request.divorce.explicit", clause.text)
+            and not _tells_divorce(clause.statement)
+            and (clause.statement is claim[-1] or clause in requests["divorce"])
+        ]
+    elif not requests["divorce"]:
         requests["divorce"] = [clause for clause in iter_clauses(claim) if is_about("divorce", clause.text)][-1:]
     # A general opposition is aimed at the principal request; the others only follow from it.
     principal = next((topic for topic in REQUEST_TOPICS if requests[topic]), None)
     for topic, requested in requests.items():
         if topic == "divorce":
-            is_other_suit = principal not in (None, "divorce") and any(
-                has_cue("request.divorced", statement.text) for statement in claim
-            )
-            replies = [] if is_other_suit else _find_divorce_replies(defence)
+            replies = [] if is_divorced and not requested else _find_divorce_replies(defence)
         else:
             replies = list(_iter_replies(topic, requested, defence))
         if requested and not (replies and topic == "divorce"):
-            replies += _find_general_replies(defence, is_principal=topic == principal, has_replies=bool(replies))
+            replies += _find_general_replies(topic, principal, defence, has_replies=bool(replies))
         stances = {reply.stance for reply in replies}
         if requested or replies:
             is_answered = replies and (requested or topic == "divorce")
@@ -64,38 +57,35 @@ def find_request_issues(statements: Sequence[Statement], orders: Sequence[Clause
             yield Issue(topic=topic, state=state, positions=positions, finding=_find_order(topic, principal, orders))
 
 
-def _iter_prayer(claim: Sequence[Statement]) -> Iterator[Clause]:
-    """Yield the clauses in which the plaintiff asks this court for something."""
+def _tells_divorce(statement: Statement) -> bool:
+    return has_cue("request.divorced", get_cue("request.not_divorced").sub("", statement.text))
+
+
+def _iter_prayer(claim: Sequence[Statement], opening_cue: str) -> Iterator[Clause]:
+    """Yield the clauses in which the plaintiff asks this court for something, from each `opening_cue` on."""
     is_open = False
     for statement in claim:
         text = statement.text
-        openings = list(get_cue("request.opening").finditer(text))
         past = max((match.end() for match in get_cue("request.past").finditer(text)), default=0)
-        opening = next((match for match in openings if match.start() >= past), None)
-        is_last = statement is claim[-1]
-        if has_cue("request.facts_heading", text):
-            is_open = False
-        if (is_open and (has_cue("request.item", text) or has_cue("request.property.claim", text))) or any(
-            is_about(topic, statement.question) for topic in REQUEST_TOPICS
-        ):
+        opening = get_cue(opening_cue).search(text, past)
+        is_continued = has_cue("request.item", text) or has_cue("request.wish", text)
+        is_open = is_open and is_continued and not has_cue("request.facts_heading", text)
+        if is_open or any(is_about(topic, statement.question) for topic in REQUEST_TOPICS):
             yield from iter_clauses([statement])
-        elif opening and (has_cue("request.court", text) or is_last or is_about("divorce", text[opening.start() :])):
+        elif opening:
             is_open = True
             yield from iter_clauses([statement], statement.start + opening.start())
-        elif is_open and any(is_about(topic, text) for topic in ("custody", "support")):
-            yield from iter_clauses([statement])
-        else:
-            is_open = False
 
 
 def _find_divorce_replies(defence: Sequence[Statement]) -> list[Position]:
     replies = list(_iter_short_replies("divorce", defence))
     for statement in defence:
         for cue, stance in (("opposition", "opposes"), ("consent", "consents")):
-            for match in get_cue(f"request.divorce.{cue}").finditer(
-                statement.record.text, statement.start, statement.end
-            ):
-                replies.append(statement.quote(stance, *match.span()))
+            pattern = get_cue(f"request.divorce.{cue}")
+            for match in pattern.finditer(statement.record.text, statement.start, statement.end):
+                reply = statement.quote(stance, *match.span())
+                if not has_cue("request.divorce.not_current", reply.text):
+                    replies.append(reply)
     intact = [clause for clause in iter_clauses(defence) if has_cue("request.divorce.intact", clause.text)]
     return replies or [clause.quote("opposes") for clause in intact]
 
@@ -106,20 +96,20 @@ def _iter_short_replies(topic: str, defence: Sequence[Statement]) -> Iterator[Po
             yield statement.quote("consents" if is_yes else "opposes")
 
 
-def read_short_reply(statement: Statement) -> bool | None:
-    """Whether `statement` affirms what the judge asked about; None if it does not start with a yes or a no."""
-    is_yes, is_no = has_cue("answer.yes", statement.text), has_cue("answer.no", statement.text)
-    if is_yes == is_no:
-        return None
-    is_inverted = has_cue("answer.asks_objection", statement.question) and has_cue("answer.bare", statement.text)
-    return is_yes != is_inverted
-
-
-def _find_general_replies(defence: Sequence[Statement], is_principal: bool, has_replies: bool) -> list[Position]:
-    clauses = list(iter_clauses(defence))
-    opposition = [clause for clause in clauses if is_principal and has_cue("answer.general_opposition", clause.text)]
-    consent = [clause for clause in clauses if not has_replies and has_cue("answer.general_consent", clause.text)]
-    return [clause.quote("opposes") for clause in opposition] or [clause.quote("consents") for clause in consent]
+def _find_general_replies(
+    topic: str, principal: str | None, defence: Sequence[Statement], has_replies: bool
+) -> list[Position]:
+    cues = [("answer.general_opposition", "opposes")] if topic == principal else []
+    if not has_replies:
+        cues.append(("answer.general_consent", "consents"))
+    if topic == principal and topic != "divorce" and not has_replies:
+        cues += [("request.opposition", "opposes"), ("answer.general_denial", "opposes")]
+    others = [other for other in REQUEST_TOPICS if other not in (topic, "divorce")]
+    general = [clause for clause in iter_clauses(defence) if not any(is_about(other, clause.text) for other in others)]
+    for cue, stance in cues:
+        if clauses := [clause for clause in general if has_cue(cue, clause.text)]:
+            return [clause.quote(stance) for clause in clauses]
+    return []
 
 
 def _iter_replies(topic: str, requested: Sequence[Clause], defence: Sequence[Statement]) -> Iterator[Position]:
@@ -128,16 +118,16 @@ def _iter_replies(topic: str, requested: Sequence[Clause], defence: Sequence[Sta
         text = clause.text
         if not is_about(topic, text):
             continue
-        if has_cue("request.opposition", text):
+        if has_cue("request.opposition", text) and not has_cue("request.divorce.opposition", text):
             yield clause.quote("opposes")
         elif topic == "custody":
             if custodians := _find_custodians([clause]):
-                is_same = custodians == _find_custodians(requested)
+                is_same = custodians == _find_custodians(requested) or has_cue("answer.admission", text)
                 if is_same or has_cue("request.wish", clause.statement.text):
                     yield clause.quote("consents" if is_same else "requests")
             elif has_cue("request.consent", text):
                 yield clause.quote("consents")
-        elif topic == "support" or has_cue("request.property.claim", text):
+        elif topic == "support" or has_cue("request.property.claim", text if not requested else clause.statement.text):
             yield clause.quote("consents" if _is_same_request(clause, requested) else "requests")
 
 
@@ -159,22 +149,6 @@ def _is_same_request(reply: Clause, requested: Sequence[Clause]) -> bool:
     return is_sharing or has_cue("request.consent", reply.text)
 
 
-def find_orders(statements: Sequence[Statement]) -> list[Clause]:
-    """Return the numbered orders of the verdict, each as one clause."""
-    orders: list[Clause] = []
-    for statement in statements:
-        if statement.speaker == COURT and statement.section == "verdict":
-            text = statement.record.text
-            opening = get_cue("request.divorce.orders").search(text, statement.start, statement.end)
-            if opening:
-                orders.clear()
-            for match in get_cue("request.order").finditer(
-                text, opening.end() if opening else statement.start, statement.end
-            ):
-                orders.append(Clause(statement, match.start(), match.end(), match[0]))
-    return orders
-
-
 def _find_order(topic: str, principal: str | None, orders: Sequence[Clause]) -> Position | None:
     matching = [order for order in orders if any(is_about(topic, text) for text in order.text.split("，"))]
     if not matching and topic == principal:
@@ -185,25 +159,3 @@ def _find_order(topic: str, principal: str | None, orders: Sequence[Clause]) -> 
     return Position(
         speaker=COURT, start=order.start, end=order.end, text=order.text, stance="orders", source=order.statement.source
     )
-
-
-def is_divorce_granted(statements: Sequence[Statement], is_requested: bool) -> bool | None:
-    """Whether the verdict dissolves the marriage. None if it does not decide that."""
-    orders = find_orders(statements)
-    granted = _read_orders([order.text for order in orders], is_requested)
-    if granted is None and any(has_cue("request.divorce.upheld", order.text) for order in orders):
-        for statement in statements:
-            if statement.section != "verdict" and (opening := get_cue("request.divorce.orders").search(statement.text)):
-                return _read_orders(get_cue("request.order").findall(statement.text, opening.end()), is_requested)
-    return granted
-
-
-def _read_orders(orders: Sequence[str], is_requested: bool) -> bool | None:
-    for order in orders:
-        if has_cue("request.divorce.set_aside", order) or has_cue("request.divorce.withdrawn", order):
-            continue
-        if has_cue("request.divorce.refused", order) or (is_requested and has_cue("request.divorce.dismissed", order)):
-            return False
-        if has_cue("request.divorce.granted", order):
-            return True
-    return None

@@ -54,7 +54,7 @@ def _iter_pleading_starts(text: str, kind: str) -> Iterator[tuple[str, int]]:
     body_start = title.end() if title else 0
     yield "header", 0
     yield "parties", body_start
-    while line := get_cue("document.party_line").match(text, body_start + text.startswith("\n", body_start)):
+    while line := get_cue("document.party_line").match(text, body_start):
         # A pleading saved as one line has its body on the line of its parties.
         sentence_end = line[0].find("。") + 1
         body_start = line.start() + sentence_end if sentence_end and line.end() == len(text.rstrip()) else line.end()

@@ -15,7 +15,7 @@ from ontology.trees import Node, Section
 _CLAUSE = re.compile(r"(?:[^，,。；;！？\n]|(?<=\d),(?=\d{3}))+")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Statement:
     """One sentence. `question` is the judge's question that it replies to in a court record."""
 
@@ -58,6 +58,35 @@ class Statement:
             return self.quote("rejects" if event.negated else "reports")
         nodes = [event, *(argument for argument in event.arguments if argument.type != "Party")]
         return self.quote(stances[event.negated], min(node.start for node in nodes), max(node.end for node in nodes))
+
+
+@dataclass(frozen=True)
+class Clause:
+    """A part of a sentence."""
+
+    statement: Statement
+    start: int
+    end: int
+    text: str
+
+    def quote(self, stance: str) -> Position:
+        return self.statement.quote(stance, self.start, self.end)
+
+
+def iter_clauses(statements: Iterable[Statement], start: int = 0) -> Iterator[Clause]:
+    for statement in statements:
+        for match in statement.iter_clauses():
+            if match.end() > start:
+                yield Clause(statement, match.start(), match.end(), match[0])
+
+
+def read_short_reply(statement: Statement) -> bool | None:
+    """Whether `statement` affirms what the judge asked about; None if it does not start with a yes or a no."""
+    is_yes, is_no = has_cue("answer.yes", statement.text), has_cue("answer.no", statement.text)
+    if is_yes == is_no:
+        return None
+    is_inverted = has_cue("answer.asks_objection", statement.question) and has_cue("answer.bare", statement.text)
+    return is_yes != is_inverted
 
 
 def collect_statements(records: Sequence[Record]) -> list[Statement]:
@@ -103,4 +132,6 @@ def _find_new_speaker(record: Record, sentence: str) -> str | None:
     if has_cue("speaker.lower_court", sentence):
         return COURT
     lead_in = get_cue("speaker.lead_in").match(sentence)
-    return resolve_side(re.sub("^(?:宣判后|[原一]审)", "", lead_in["name"]), None, record) if lead_in else None
+    if lead_in is None or not has_cue("speaker.appeal", record.text):
+        return None
+    return resolve_side(re.sub("^(?:宣判后|[原一]审)", "", lead_in["name"]), None, record)
