@@ -165,6 +165,9 @@ class _Annotations:
             events.append(self.build_node(trigger_id, None, edges, ()))
         edges = [edge for group in (*self.events, *self.relations.values()) for edge in group]
         linked_ids = {span_id for _, _, span_id in edges}
+        for span_id, span in self.spans.items():
+            if span.type in self.ontology.event_types and span_id not in linked_ids:
+                self.fail(span.line_number, "this trigger has no event. Add its E line, or remove it")
         mentions = []
         for span_id, children in self.relations.items():
             span = self.get_span(children[0][0], span_id)

@@ -11,7 +11,7 @@ from extractor.divorce.denials import qualify_events
 from extractor.divorce.issues import find_issues
 from extractor.divorce.legal_tests import apply_legal_tests
 from extractor.divorce.sharing import split_shared_trigger
-from extractor.divorce.speakers import detect_document_kind, find_party_sections
+from extractor.divorce.speakers import detect_document_kind, find_own_date, find_party_sections
 from extractor.divorce.statements import collect_statements
 from extractor.divorce.timeline import build_timeline
 from extractor.divorce.verdict import is_divorce_granted
@@ -31,7 +31,8 @@ def complete_record(record: Record) -> Record:
     """
     if record.cause != CAUSE:
         return record
-    record = replace(record, sections=find_party_sections(record.text) or record.sections)
+    if sections := find_party_sections(record.text):
+        record = replace(record, sections=sections, date=find_own_date(record.text, sections) or record.date)
     events = qualify_events(collect_statements([record]))
     record = replace(record, events=tuple(part for event in events for part in split_shared_trigger(event)))
     statements = collect_statements([record])

@@ -1,9 +1,10 @@
 """Who speaks in each part of a judgment, a pleading or a court record."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from extractor.divorce.cues import get_cue, has_cue
+from extractor.records.times import FULL_DATE, parse_time
 from ontology.record import Record
 from ontology.trees import Section
 
@@ -47,6 +48,17 @@ def find_party_sections(text: str) -> tuple[Section, ...] | None:
     starts = list(_iter_turn_starts(text) if kind == "courtRecord" else _iter_pleading_starts(text, kind))
     ends = [start for _, start in starts[1:]] + [len(text)]
     return tuple(Section(name, start, end) for (name, start), end in zip(starts, ends, strict=True) if start < end)
+
+
+def find_own_date(text: str, sections: Sequence[Section]) -> str | None:
+    """Return the date under a pleading's signature, or in a court record's header."""
+    dates = (
+        match[0]
+        for section in sections
+        if section.name in ("header", "footer")
+        for match in re.finditer(rf"{FULL_DATE}(?!\s*出?生)", text[section.start : section.end])
+    )
+    return next((parse_time(date).value for date in dates), None)
 
 
 def _iter_pleading_starts(text: str, kind: str) -> Iterator[tuple[str, int]]:
