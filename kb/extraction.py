@@ -1,0 +1,62 @@
+"""Extraction without storage, and the loading of the model."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from ontology.errors import KnowledgeBaseError
+from ontology.record import Document, Failure, Record
+
+if TYPE_CHECKING:
+    from ontology.schema import Ontology
+
+PathLike = str | os.PathLike[str]
+
+
+class RecordExtractor(Protocol):
+    """What an ingest needs of `extractor.pipeline.Extractor`."""
+
+    @property
+    def model_version(self) -> str: ...
+
+    @property
+    def ontology(self) -> "Ontology": ...
+
+    def extract(self, documents: Iterable[Document]) -> Iterator[Record | Failure]: ...
+
+
+def load_extractor(model: PathLike | None = None, parser: str | None = None, device: str = "auto") -> RecordExtractor:
+    """Return the extractor for the model directory `model` (default: the shipped model). It is loaded once."""
+    model_directory = None if model is None else Path(model).absolute()
+    return _load_cached_extractor(model_directory, parser, device, read_model_version(model_directory))
+
+
+@lru_cache(maxsize=2)
+def _load_cached_extractor(
+    model_directory: Path | None, parser: str | None, device: str, model_version: str
+) -> RecordExtractor:
+    from extractor.pipeline import Extractor
+
+    return Extractor(model_directory, parser, device)
+
+
+def read_model_version(model: PathLike | None = None) -> str:
+    """Return the version of the model directory `model` without loading it."""
+    from extractor import pipeline
+
+    return pipeline.read_model_version(None if model is None else Path(model))
+
+
+def extract_text(
+    text: str, *, model: PathLike | None = None, parser: str | None = None, device: str = "auto"
+) -> Record:
+    """Return the record of one judgment's `text`, unmasked. Offsets refer to `text` as it is given."""
+    from loaders.readers import create_document
+
+    document = create_document(text)
+    [result] = load_extractor(model, parser, device).extract([document])
+    if isinstance(result, Failure):
+        raise KnowledgeBaseError(result.reason)
+    return result
