@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from ontology.errors import KnowledgeBaseError
 from ontology.namespaces import DHE, ONTOLOGY_IRI, OWL, RDF, RDFS, get_local_name
-from ontology.schema import VALUE_KINDS, ArgumentType, Cause, EventType, Ontology, Role, Term
+from ontology.schema import PACKAGED_PATHS, VALUE_KINDS, ArgumentType, Cause, EventType, Ontology, Role, Term
 from ontology.turtle import Statements
 
 TYPE = f"{RDF}type"
@@ -29,17 +29,24 @@ class _OntologyBuilder:
         self.section_iris = self.find_subjects(TYPE, f"{DHE}SectionType")
         self.lineages = {iri: self.trace_lineage(iri) for iri in self.statements.properties}
         self.parent_iris = {lineage[1] for lineage in self.lineages.values() if len(lineage) > 1}
+        self.packaged_parent_iris = {
+            lineage[1]
+            for iri, lineage in self.lineages.items()
+            if len(lineage) > 1 and self.statements.origins[iri] in PACKAGED_PATHS
+        }
         self.event_iris = self.find_subclasses(f"{DHE}Event")
         self.argument_iris = self.find_subclasses(f"{DHE}Argument")
 
     def build(self) -> Ontology:
+        self.check_annotations()
         event_types = [self.build_event_type(iri) for iri in self.event_iris]
         argument_types = [ArgumentType(**self.read_node_type(iri)) for iri in self.argument_iris]
         roles = [self.build_role(iri) for iri in self.role_iris]
         causes = [self.build_cause(iri) for iri in self.cause_iris]
         sections = [Term(**self.read_term(iri)) for iri in self.section_iris]
         circumstances = [Term(**self.read_term(iri)) for iri in self.find_subjects(TYPE, f"{DHE}Circumstance")]
-        self.check_annotations()
+        for iri in (*self.event_iris, *self.argument_iris):
+            self.check_packaged_leaf(iri)
         for cause in causes:
             if not any(event_type.cause == cause.name for event_type in event_types):
                 self.fail(cause.iri, "has no event type. Add a subclass of dhe:Event whose dhe:cause names it")
@@ -138,13 +145,27 @@ class _OntologyBuilder:
     def find_subclasses(self, root_iri: str) -> list[str]:
         return [iri for iri, lineage in self.lineages.items() if root_iri in lineage[1:]]
 
+    def find_superclasses(self, iri: str) -> list[str]:
+        """Return the superclasses that are defined here. Others, such as an alignment's, may stand beside one."""
+        parents = self.get_values(iri, SUBCLASS_OF)
+        defined_parents = [parent for parent in parents if not self.is_external_class(parent)]
+        if not defined_parents:
+            self.read_references(iri, SUBCLASS_OF, self.statements.properties, "defined")
+        return defined_parents
+
+    def is_external_class(self, iri: str) -> bool:
+        if iri.startswith(DHE):
+            return iri not in self.statements.properties
+        return SUBCLASS_OF not in self.statements.properties.get(iri, ())
+
     def trace_lineage(self, iri: str) -> list[str]:
         """Return `iri` and its superclasses, nearest first."""
         lineage = [iri]
-        while parents := self.read_references(lineage[-1], SUBCLASS_OF, self.statements.properties, "defined"):
+        while parents := self.find_superclasses(lineage[-1]):
             if len(parents) > 1:
-                self.fail(lineage[-1], f"has the superclasses {', '.join(parents)}. Keep one rdfs:subClassOf")
-            parent = self.get_values(lineage[-1], SUBCLASS_OF)[0]
+                names = ", ".join(map(get_local_name, parents))
+                self.fail(lineage[-1], f"has the superclasses {names}. Keep one rdfs:subClassOf")
+            parent = parents[0]
             if parent in lineage:
                 self.fail(parent, "is its own superclass. Remove the rdfs:subClassOf cycle")
             lineage.append(parent)
@@ -157,8 +178,20 @@ class _OntologyBuilder:
             for predicate in properties:
                 if predicate.startswith(DHE) and predicate not in self.statements.properties:
                     self.fail(iri, f"uses dhe:{get_local_name(predicate)}, which is not defined. Correct its name")
+                annotation = f"{DHE}{get_local_name(predicate)}"
+                is_annotation = f"{OWL}AnnotationProperty" in self.get_values(annotation, TYPE)
+                if is_annotation and predicate != annotation and predicate not in self.statements.properties:
+                    self.fail(iri, f"uses <{predicate}>, which is not defined. Write dhe:{get_local_name(predicate)}")
             if iri not in node_types and properties.keys() & {f"{DHE}takesRole", f"{DHE}cause"}:
                 self.fail(iri, "is no event type or argument type. Add rdfs:subClassOf dhe:Event or a subclass of it")
+
+    def check_packaged_leaf(self, iri: str) -> None:
+        """Reject a subclass of a packaged leaf type: stored records and the shipped models use that type as a label."""
+        parent = self.lineages[iri][1]
+        if parent.startswith(DHE) and parent not in self.packaged_parent_iris:
+            self.fail(
+                iri, f"is a subclass of {get_local_name(parent)}, a packaged leaf type. Make it a sibling instead"
+            )
 
     def fail(self, iri: str, problem: str) -> NoReturn:
         raise KnowledgeBaseError(f"{self.statements.sources[iri]}: {get_local_name(iri)} {problem}.")

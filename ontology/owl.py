@@ -53,6 +53,9 @@ def _declare_terms(triples: TripleSet, ontology: Ontology) -> None:
     ):
         for term in terms:
             triples.add(term.iri, TYPE, f"{OWL}{kind}")
+    for _, predicate, superclass in list(triples):
+        if predicate.value == f"{RDFS}subClassOf" and isinstance(superclass, NamedNode):
+            triples.add(superclass, TYPE, f"{OWL}Class")
 
 
 def _add_domains(triples: TripleSet, ontology: Ontology) -> None:

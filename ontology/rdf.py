@@ -15,7 +15,7 @@ from ontology.party import Party
 from ontology.record import Record
 from ontology.record_vocabulary import load_record_vocabulary
 from ontology.schema import Ontology
-from ontology.trees import Node
+from ontology.trees import Node, iter_nodes
 
 DEFAULT_BASE_IRI = "urn:dhe-kb:"
 RECORD_PREFIXES = {"dhe": DHE, "rec": REC, "xsd": XSD}
@@ -38,16 +38,23 @@ class RecordConverter:
             ) from error
         self.vocabulary = load_record_vocabulary()
         self.predicates = {name: NamedNode(term.iri) for name, term in self.vocabulary.properties.items()}
+        self.term_names = {*ontology.causes, *ontology.event_types, *ontology.argument_types, *ontology.roles}
         self.models: dict[str, NamedNode] = {}
 
-    def iter_triples(self, record: Record, finality: str | None = None) -> Iterator[Triple]:
-        """Yield the triples of `record`, grouped by subject. A model is described with its first record only."""
+    def iter_triples(
+        self, record: Record, finality: str | None = None, reviewed_ids: Iterable[str] = ()
+    ) -> Iterator[Triple]:
+        """Yield the triples of `record`, grouped by subject. A model is described with its first record only.
+
+        `reviewed_ids` are the stored judgments that `record` reviews.
+        """
+        self._check_terms(record)
         if record.model_version not in self.models:
             model = NamedNode(f"{self.base_iri}model/{quote(record.model_version, safe='')}")
             self.models[record.model_version] = model
             yield from self._describe(model, "Model", {"modelVersion": record.model_version})
         model = self.models[record.model_version]
-        judgment = NamedNode(f"{self.base_iri}judgment/{quote(record.id, safe='')}")
+        judgment = self._get_judgment_iri(record.id)
         prefix = f"{judgment.value}#"
         events = _assign_iris(f"{prefix}event", record.events)
         mentions = _assign_iris(f"{prefix}mention", record.mentions)
@@ -72,6 +79,7 @@ class RecordConverter:
             hasCitation=tuple(citations),
             hasIssue=tuple(issues),
             hasReview=tuple(reviews),
+            reviews=tuple(map(self._get_judgment_iri, reviewed_ids)),
             hasMetadata=tuple(metadata),
         )
         party_iris = {party.id: iri for iri, party in parties.items()}
@@ -89,6 +97,18 @@ class RecordConverter:
             yield from self._describe(iri, "Review", _get_fields(review))
         for iri, (name, text) in metadata.items():
             yield from self._describe(iri, "MetadataField", {"name": name, "text": text})
+
+    def _get_judgment_iri(self, judgment_id: str) -> NamedNode:
+        return NamedNode(f"{self.base_iri}judgment/{quote(judgment_id, safe='')}")
+
+    def _check_terms(self, record: Record) -> None:
+        nodes = iter_nodes((*record.events, *record.mentions))
+        names = {record.cause, *(name for node in nodes for name in (node.type, node.role))}
+        if unknown_names := sorted(name for name in names if name and name not in self.term_names):
+            raise KnowledgeBaseError(
+                f"{record.id}: the ontology does not define {', '.join(unknown_names)}. "
+                "Name the Turtle file of this judgment's cause with --ontology."
+            )
 
     def _describe_tree(
         self, iri: NamedNode, node: Node, party_iris: dict[str, NamedNode], model: NamedNode | None = None

@@ -24,14 +24,19 @@ def parse_turtle(path: Path) -> list[Triple]:
 
 
 class Statements:
-    """`properties[subject][predicate]` lists the objects; `sources[subject]` is the last file that describes it."""
+    """`properties[subject][predicate]` lists the objects.
+
+    `origins[subject]` is the first file that describes a subject, and `sources[subject]` the last.
+    """
 
     def __init__(self, paths: Iterable[Path]) -> None:
         self.properties: dict[str, dict[str, list[Any]]] = {}
+        self.origins: dict[str, Path] = {}
         self.sources: dict[str, Path] = {}
         for path in paths:
             for subject, predicate, value in parse_turtle(path):
                 self.properties.setdefault(subject.value, {}).setdefault(predicate.value, []).append(value)
+                self.origins.setdefault(subject.value, path)
                 self.sources[subject.value] = path
 
     def get_values(self, subject: str, predicate: str) -> tuple[str, ...]:
@@ -39,11 +44,12 @@ class Statements:
         return tuple(dict.fromkeys(term.value for term in self.properties.get(subject, {}).get(predicate, ())))
 
     def get_text(self, subject: str, predicate: str, language: str) -> str | None:
-        """Return the first literal whose language tag is `language` or a regional form of it."""
-        for term in self.properties[subject].get(predicate, ()):
-            if (getattr(term, "language", None) or "").split("-")[0] == language:
-                return str(term.value)
-        return None
+        """Return a literal whose language tag is `language` or a regional form of it, else one with no tag."""
+        texts = {
+            (getattr(term, "language", None) or "").split("-")[0]: term.value
+            for term in reversed(self.properties[subject].get(predicate, ()))
+        }
+        return texts.get(language) or texts.get("")
 
     def get_term_fields(self, subject: str) -> dict[str, Any]:
         """Return the keyword arguments of the `Term` for `subject`."""
