@@ -5,12 +5,13 @@ from extractor.records.header import parse_header
 from extractor.records.instance import detect_disposition, detect_instance, find_reviewed_cases
 from extractor.records.layout import Layout
 from extractor.records.linking import PartyLinker
+from extractor.records.parties import build_criminal_parties
 from extractor.records.provisions import find_provisions
 from extractor.records.roster import build_roster
 from extractor.records.rulings import find_final_rulings
 from extractor.records.status import find_criminal_statuses, get_civil_status, is_crime
 from extractor.records.values import NodeAnnotator
-from ontology.party import Conviction, Party
+from ontology.party import Party
 from ontology.record import Document, Record
 from ontology.schema import Ontology
 from ontology.trees import EventTrees
@@ -36,31 +37,14 @@ def build_record(
     annotator = NodeAnnotator(document.text, layout, linker, party_ids, ontology)
     events = tuple(annotator.annotate_node(event, status) for event, status in zip(trees.events, statuses, strict=True))
     mentions = tuple(annotator.annotate_node(mention) for mention in trees.mentions)
+    parties = tuple(Party(id=party_ids[name], name=name, role=role) for name, role in roster.roles.items())
+    amount = None
+    if is_criminal:
+        annotated = EventTrees(events=events, mentions=mentions)
+        parties, amount = build_criminal_parties(
+            parties, layout, roster, linker, rulings, annotated, instance, ontology
+        )
     crimes = [event for event in events if event.status == "found" and is_crime(event, ontology)]
-    sums = {
-        (node.start): node.value
-        for event in crimes
-        for item in event.get_arguments("property")
-        for node in (item, *item.arguments)
-        if isinstance(node.value, int | float)
-    }
-    parties = []
-    for name, role in roster.roles.items():
-        fields = {}
-        if final := rulings.get(name):
-            fields = {
-                "charges": tuple(final.ruling.convictions),
-                "penalty": final.punishment.penalty,
-                "months": final.punishment.months,
-                "probation_months": final.punishment.probation_months,
-                "fine": final.punishment.fine,
-                "includes_prior_sentence": final.ruling.includes_prior_sentence,
-                "convictions": tuple(
-                    Conviction(charge=charge, penalty=part.penalty, months=part.months, fine=part.fine)
-                    for charge, part in final.ruling.convictions.items()
-                ),
-            }
-        parties.append(Party(id=party_ids[name], name=name, role=role, **fields))
     times = [time.value for event in crimes for time in event.get_arguments("time") if isinstance(time.value, str)]
     return Record(
         id=document.id,
@@ -81,10 +65,10 @@ def build_record(
         reviews=find_reviewed_cases(layout, header, instance, disposition),
         guiding_case=header.guiding_case,
         charges=tuple(dict.fromkeys(charge for party in parties for charge in party.charges)),
-        amount=sum(sums.values()) or None,
+        amount=amount,
         provisions=find_provisions(layout),
         sections=trees.sections,
-        parties=tuple(parties),
+        parties=parties,
         events=events,
         mentions=mentions,
     )

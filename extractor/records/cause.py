@@ -16,7 +16,7 @@ _DOCUMENT_KIND = re.compile(
     r"(?P<criminal>刑事(?:附带民事)?(?:判决|裁定|调解|决定|起诉)书|（[0-9]{4}）[^。，（]{0,12}刑[^。，]{1,16}号)"
     r"|(?:民事|行政|执行|赔偿)(?:判决|裁定|调解|决定|起诉|答辩|上诉)[书状]|（[0-9]{4}）[^。，（]{0,12}[民行商执][^。，]{1,16}号"
 )
-_NAMED_DISPUTE = re.compile(r"[^，。；、（）\s]{2,20}(?:纠纷|争议)[^，。；]{0,8}一案|案由：?[^，。；\s]{2,20}")
+_NAMED_DISPUTE = re.compile(r"[^，。；、（）\s]{2,20}(?:纠纷|争议)[^，。；]{0,8}一案|案由：[^，。；\s]{2,20}")
 
 
 def _count_words(text: str, words: tuple[str, ...] | list[str]) -> int:
@@ -40,7 +40,7 @@ def detect_cause(document: Document, ontology: Ontology) -> str | None:
     if kind and re.search("[，：]|作出", opening[: kind.start()]) and "\n" not in text[: kind.end() + 20]:
         kind = None  # a cited document
     kind = kind or _DOCUMENT_KIND.search(remove_whitespace(fold_characters(document.metadata.get("案号", ""))))
-    if kind and kind["criminal"]:
+    if kind and (kind["criminal"] or re.search("公诉机关|罪犯", opening)):
         return CRIMINAL
     civil_cues = {name: cause.cues for name, cause in ontology.causes.items() if name != CRIMINAL}
     criminal_count = _count_words(text, ontology.causes[CRIMINAL].cues)
@@ -50,7 +50,8 @@ def detect_cause(document: Document, ontology: Ontology) -> str | None:
             text, {**civil_cues, CRIMINAL: (*ontology.causes[CRIMINAL].cues, *_WORDS["weak_cues"][CRIMINAL])}
         )
         return CRIMINAL if "公诉机关" in text or "检察院指控" in text else cause
-    named_dispute = _NAMED_DISPUTE.search(text)
+    # The case's own dispute is named before any other, ahead of the parties' statements.
+    named_dispute = _NAMED_DISPUTE.search(re.split("诉称|辩称|查明", text)[0])
     if dispute := document.metadata.get("案由") or (named_dispute[0] if named_dispute else ""):
         if cause := _find_best_cause(dispute, civil_cues):
             return cause

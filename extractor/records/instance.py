@@ -54,7 +54,7 @@ def detect_instance(layout: Layout, header: Header) -> str | None:
 
 
 def _split_orders(orders: str) -> list[str]:
-    return re.split("(?<=[。；])(?=[一二三四五六七八九十]{1,3}、)|(?<=[，；。])(?=撤[销消]|维持)", orders)
+    return re.split("(?<=[。；”])(?=[一二三四五六七八九十]{1,3}、)|(?<=[，；。])(?=撤[销消]|维持)", orders)
 
 
 def detect_disposition(layout: Layout, instance: str | None, is_criminal: bool) -> str | None:

@@ -28,6 +28,12 @@ def get_civil_status(event: Node, layout: Layout) -> str:
     return {"findings": "found", "reasoning": "found", "verdict": "ordered"}.get(section, "alleged")
 
 
+def is_claim_adopted(layout: Layout) -> bool:
+    """Return whether the court adopts the indictment's or the lower court's facts instead of telling its own."""
+    findings = layout.get_text("findings")
+    return len(findings) * 4 < len(layout.get_text("claim")) or not findings or bool(_ADOPTION.search(findings))
+
+
 def _find_adopted_types(
     crimes: Sequence[Node], layout: Layout, rulings: dict[str, FinalRuling], ontology: Ontology
 ) -> set[str]:

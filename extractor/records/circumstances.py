@@ -1,0 +1,224 @@
+"""The sentencing circumstances that the court found or rejected for each defendant."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from extractor.records.clauses import Clause
+from extractor.records.word_lists import load_word_list
+
+
+class _Wording(NamedTuple):
+    pattern: re.Pattern[str]
+    exclusion: re.Pattern[str] | None
+    charges: re.Pattern[str] | None
+    is_shared: bool
+    is_legal: bool
+
+
+_WORDINGS = {
+    name: _Wording(
+        re.compile(entry["pattern"]),
+        re.compile(entry["exclusion"]) if "exclusion" in entry else None,
+        re.compile(entry["charges"]) if "charges" in entry else None,
+        entry.get("shared", False),
+        entry.get("legal", False),
+    )
+    for name, entry in load_word_list("circumstances").items()
+}
+_DENIAL_BEFORE = re.compile(
+    r"(?:不(?!影响|仅|但|满|同|特定|法|慎|当|够|顾|明|足，)|未(?![遂成满取依按确保注经得])|未取得|未得到|没有?|无(?![证牌号视业期异])|并非|而非|非[系属]|难以|拒绝?|否认)"
+    r"(?:(?!但|[系属是有]自|且|并|而|后|能够?如实)[^，、]){0,12}$"
+)
+_DENIAL_WITHIN = re.compile(
+    "(?:不|未|没有?|无|并非)(?:存在|具有|有|构成|能认定)?[^，]{0,8}(?:过错|有错)|(?:未|没有)(?:发生|造成)"
+)
+_DENIAL_AFTER = re.compile("[^，]{0,6}(?:不能?成立|不予认定|不能认定|尚?未[能获得果]|证据不足)")
+_DOUBLE_DENIAL = re.compile("未(?:予|能)?(?:认定|考虑|充分)|没有(?:认定|考虑|充分)|不影响")
+_RULE_OF_LAW = re.compile("是指|的，(?:是|应当|可以|处)|^对于[^，]{0,8}(?:犯|犯罪分子)，|^[^，]{0,40}规定[：，]?“")
+_REJECTION = re.compile(
+    "不予?(?:以)?(?:采[纳信]|支持|认定|确认|认可)|不能(?:成立|采[纳信]|支持)|不成立|与[^，]{0,20}不相?符|于法无据|(?:理据|依据|理由|证据|据理)不(?:足|充分)"
+    "|(?:无|没有|缺乏|缺少)[^，]{0,8}(?:[依根]据|理据|证据)|难以(?:采|支持|成立)|予以驳回|无法(?:采|支持)"
+)
+_ACCEPTANCE = re.compile(
+    "采[纳信]|予以(?:支持|认定|确认|认可)|应予(?:支持|认定)|属实|(?:意见|理由|辩解)[^，]{0,2}成立|相符|符合[^，]{0,8}事实|是事实|于法有据|有理"
+)
+_ALREADY_CONSIDERED = re.compile(
+    "(?:原判|原审|一审)[^。；]{0,60}?(?:已[^。；]{0,40}(?:考虑|认定|体现|从轻|减轻|考量)|(?:充分|综合)考[虑量]|予以(?:了|认定|考虑))|已[^，]{0,12}(?:考虑|体现|考量)|再[次以]"
+)
+_REQUEST = re.compile("从轻|减轻|缓刑|过重|从宽|免[予除于]|改判")
+_BLANKET_REJECTION = re.compile("上诉(?:理由|意见)|辩护(?:意见|理由)|辩解")
+_LENIENCY = re.compile("(?<!或)(?<!或者)(?<!、)(?:(?P<mitigated>减轻)(?:处罚|判处|刑罚|量刑)|从轻(?![或、]))")
+# A ruling answers an argument that was recited at most this many clauses earlier.
+_MAXIMUM_RULING_DISTANCE = 60
+
+
+@dataclass
+class Circumstances:
+    found: set[str] = field(default_factory=set)
+    rejected: set[str] = field(default_factory=set)
+    leniency: str | None = None
+    plea_procedure: bool = False
+
+
+class _Point(NamedTuple):
+    """One circumstance of one defendant, as a clause tells or denies it."""
+
+    name: str
+    circumstance: str
+    is_denied: bool
+
+
+def _is_denied(text: str, match: re.Match[str]) -> bool:
+    before = text[: match.start()]
+    if _DOUBLE_DENIAL.search(before):
+        return False
+    # 不构成自首、立功 denies each item of the list.
+    before = re.sub("(?:自首|立功|坦白|累犯|从犯|退赃|赔偿)(?:情节)?[、和及或]", "", before)
+    return bool(
+        _DENIAL_BEFORE.search(before[-20:]) or _DENIAL_WITHIN.search(match[0]) or _DENIAL_AFTER.match(text, match.end())
+    )
+
+
+def _find_points(clause: Clause, wordings: dict[str, _Wording], defendants: Sequence[str]) -> Iterator[_Point]:
+    for circumstance, wording in wordings.items():
+        if not wording.pattern.search(clause.text) or (wording.exclusion and wording.exclusion.search(clause.text)):
+            continue
+        for match in wording.pattern.finditer(clause.text):
+            is_denied = _is_denied(clause.text, match)
+            for name in defendants if wording.is_shared else clause.get_subjects(match.start()):
+                yield _Point(name, circumstance, is_denied)
+
+
+class _Deliberation:
+    """What was raised, and what the court made of it, as the clauses are read in order."""
+
+    def __init__(self) -> None:
+        self.asserted: set[tuple[str, str]] = set()
+        self.accepted: set[tuple[str, str]] = set()
+        self.adopted: set[tuple[str, str]] = set()
+        self.raised: set[tuple[str, str]] = set()
+        self.denied: set[tuple[str, str]] = set()
+        self.dismissed: set[tuple[str, str]] = set()
+        self._defence_points: set[tuple[str, str]] = set()
+        self._pending: list[_Point] = []
+        self._discussion: list[str] = []
+        self._has_request = False
+
+    def read_clause(self, clause: Clause, points: list[_Point], is_claim_adopted: bool) -> None:
+        section = clause.sentence.section
+        told = {(point.name, point.circumstance) for point in points if not point.is_denied}
+        if section in ("claim", "procedure", "defence"):
+            self.raised |= told
+            if section == "defence":
+                self._defence_points |= told
+            elif is_claim_adopted:
+                self.adopted |= told
+            return
+        if (clause.opens_argument and points) or len(self._discussion) > _MAXIMUM_RULING_DISTANCE:
+            self._pending, self._discussion, self._has_request = [], [], False
+        if clause.is_argued:
+            self.raised |= told
+            self._pending += points
+            self._has_request |= bool(self._pending and _REQUEST.search(clause.text))
+        else:
+            self.asserted |= told
+            if section == "reasoning":
+                self.denied |= {(point.name, point.circumstance) for point in points if point.is_denied}
+        if self._pending:
+            self._discussion.append(clause.text)
+        self._read_ruling(clause)
+
+    def _read_ruling(self, clause: Clause) -> None:
+        is_rejection = bool(_REJECTION.search(clause.text))
+        if not is_rejection and not (self._pending and _ACCEPTANCE.search(clause.text)):
+            return
+        if clause.is_argued and not re.search("意见|理由|辩解|观点|采[纳信]|支持", clause.text):
+            return
+        if not self._pending:
+            self._read_blanket_rejection(clause)
+            return
+        is_considered = _ALREADY_CONSIDERED.search("".join(self._discussion))
+        for point in self._pending:
+            key = (point.name, point.circumstance)
+            if point.is_denied:
+                # The argument was that the circumstance is absent.
+                (self.accepted if is_rejection and _WORDINGS[point.circumstance].is_legal else self.denied).add(key)
+            elif not is_rejection or is_considered:
+                self.accepted.add(key)
+            elif _WORDINGS[point.circumstance].is_legal or not self._has_request:
+                self.dismissed.add(key)
+        self._pending, self._discussion, self._has_request = [], [], False
+
+    def _read_blanket_rejection(self, clause: Clause) -> None:
+        """Dismiss the points of law in a defendant's grounds when the court dismisses the grounds as a whole."""
+        text = clause.sentence.text
+        if (
+            clause.sentence.section == "reasoning"
+            and _BLANKET_REJECTION.search(text)
+            and not re.search("关于|[该此这]|部分", text)
+        ):
+            names = clause.get_subjects(len(clause.text))
+            self.dismissed |= {key for key in self._defence_points if key[0] in names and _WORDINGS[key[1]].is_legal}
+
+    def get_found(self) -> set[tuple[str, str]]:
+        refused = {key for key in self.denied if _WORDINGS[key[1]].is_legal}
+        weak = (self.accepted | self.adopted) - self.denied
+        return (self.asserted - (refused & self.dismissed)) | (weak - (self.dismissed - self.accepted - self.adopted))
+
+    def get_rejected(self) -> set[tuple[str, str]]:
+        return ((self.denied & self.raised) | self.dismissed) - self.get_found()
+
+
+def _read_leniency(clause: Clause, results: dict[str, Circumstances]) -> None:
+    for match in _LENIENCY.finditer(clause.text):
+        if not re.search("不[^，]{0,8}$|请求|建议|要求|再", clause.text[: match.start()]):
+            for name in clause.get_subjects(match.start()):
+                results[name].leniency = "mitigated" if match["mitigated"] else results[name].leniency or "lighter"
+
+
+def _read_plea_procedure(clause: Clause, results: dict[str, Circumstances]) -> None:
+    match = re.search("认罪、?认罚|具结", clause.text)
+    if match and not _is_denied(clause.text, match):
+        for name in clause.get_subjects(match.start()):
+            results[name].plea_procedure = True
+
+
+def find_circumstances(
+    clauses: Sequence[Clause], charges: dict[str, str], is_claim_adopted: bool
+) -> dict[str, Circumstances]:
+    """Return the circumstances of each defendant in `charges`, which maps a name to its charges as one string."""
+    all_charges = "".join(charges.values())
+    all_text = "".join(clause.text for clause in clauses)
+    wordings = {
+        name: wording
+        for name, wording in _WORDINGS.items()
+        if (not wording.charges or wording.charges.search(all_charges)) and wording.pattern.search(all_text)
+    }
+    results: dict[str, Circumstances] = defaultdict(Circumstances)
+    deliberation = _Deliberation()
+    sentence, applicable = None, wordings
+    for clause in clauses:
+        if clause.sentence is not sentence:
+            sentence = clause.sentence
+            applicable = {name: wording for name, wording in wordings.items() if wording.pattern.search(sentence.text)}
+            applicable = (
+                {}
+                if applicable
+                and _RULE_OF_LAW.search(sentence.text)
+                and "被告人" not in sentence.text
+                and "上诉人" not in sentence.text
+                else applicable
+            )
+        deliberation.read_clause(clause, list(_find_points(clause, applicable, list(charges))), is_claim_adopted)
+        if sentence.section == "reasoning" and not clause.is_argued:
+            _read_leniency(clause, results)
+        _read_plea_procedure(clause, results)
+    for keys, attribute in ((deliberation.get_found(), "found"), (deliberation.get_rejected(), "rejected")):
+        for name, circumstance in keys:
+            required = _WORDINGS[circumstance].charges
+            if not required or required.search(charges.get(name, "")):
+                getattr(results[name], attribute).add(circumstance)
+    return {name: results[name] for name in charges}

@@ -1,0 +1,142 @@
+"""The clauses of a criminal judgment, each with the defendants that it is about and whose words it is."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from extractor.records.layout import Layout, Sentence
+from extractor.records.numbers import parse_number
+from extractor.records.roster import DEFENDANT_TITLE, Roster
+
+_CLAUSE = re.compile(r"(?:[^，；。：]|(?<=[0-9])，(?=[0-9]{3}))+[，；。：]?")
+_NAME_SEPARATOR = re.compile(
+    rf"(?:（[^（）]{{0,20}}）)?(?:[、和及与]|以及|伙同|及其辩护人[、和及]?)(?:{DEFENDANT_TITLE}|（原审被告人）|同案[犯人])*"
+)
+_OBJECT_MARKER = re.compile(
+    rf"(?:抓获|抓捕|检举|揭发|规劝|劝说|指使|安排|受|向|从|给|比|较|于|帮助|协助|通过|邀约?|雇佣)了?(?:{DEFENDANT_TITLE}|同案[犯人]?)*$"
+)
+_TITLE_ONLY = re.compile(rf"(?:其中|且|但|而|另)?(?:{DEFENDANT_TITLE}|同案[犯人]?)*")
+_GROUP = re.compile(
+    r"(?:(?P<count>(?<![0-9第十之])[二两三四五六七八九十2-9])[名位个]?|各|众|(?P<others>其[余他][^，被上原]{0,3})|上述|上列)"
+    r"(?:原审)?(?:被告人?|上诉人)|^(?:鉴于|且|但|案发后|归案后)?[其该]?(?P<people>[二两三四五六七八九])人(?!轻|重|死|受伤)"
+)
+_SPEAKER = "辩护人|律师|上诉人|被告人|公诉机关|公诉人|检察[院员]|检察机关|抗诉机关|代理人|原告人|申诉人|控、?辩双方"
+_ARGUMENT_NOUN = "(?:意见|理由|辩解|辩护(?!人)|观点|主张|辩称|诉称|诉求|请求|诉辩)"
+_ARGUMENT_OPENING = re.compile(
+    rf"所提|辩称|诉称|所持|所称|辩解(?:称|其|自己|认为)|上诉(?:称|提出|认为)|(?:{_SPEAKER})(?:(?!本院)[^，]){{0,24}}(?:提出(?!犯意|上诉)|认为|主张|关于|以.*为由)"
+    rf"|及其?(?:指定)?辩护人(?!的?{_ARGUMENT_NOUN}[^，]*[纳立])|辩护人[^，]{{0,8}}称|(?:上诉理由|辩护意见)(?:是|为|：)"
+)
+_TOPIC_OPENING = re.compile("^[^，]{0,6}?(?:关于|对于|针对|至于)")
+_ARGUMENT_CLOSING = re.compile(
+    rf"[的之等][^，的]{{0,10}}{_ARGUMENT_NOUN}|(?:上诉|辩护|辩解){_ARGUMENT_NOUN}[，。；]|的问题|是否|为由|一节"
+)
+_COURT_OPENING = re.compile(
+    "^(?:[现但]?经(?:本院|庭审|二审)?(?:审理|审|核|调)?(?:查|核实|认为)|本院|对此|综上|根据|鉴于|故|因此|据此|审理认为|合议庭)"
+)
+_ENUMERATION = re.compile("（?[0-9一二三四五六七八九]{1,2}[、.）]")
+
+
+class Clause(NamedTuple):
+    """`groups` holds (offset, defendants) for the subject at the start of `text` and for each later change.
+
+    `is_argued` marks a party's argument that the court recites; `opens_argument` its first clause.
+    """
+
+    sentence: Sentence
+    text: str
+    groups: tuple[tuple[int, tuple[str, ...]], ...]
+    is_argued: bool
+    opens_argument: bool
+
+    def get_subjects(self, offset: int) -> tuple[str, ...]:
+        return next(names for start, names in reversed(self.groups) if start <= offset)
+
+
+class _SubjectTracker:
+    def __init__(self, roster: Roster) -> None:
+        self._roster = roster
+        self.defendants = tuple(roster.get_names("defendant"))
+        self.subjects = self.defendants
+        self._last_named = self.defendants
+        self._groups_by_size: dict[int, tuple[str, ...]] = {}
+        self._needs_names = len(self.defendants) > 1 or bool(roster.get_names("accomplice"))
+
+    def start_sentence(self, is_new_section: bool) -> None:
+        if is_new_section:
+            self._last_named = self.defendants
+        self.subjects = self._last_named
+
+    def _find_named_groups(self, text: str) -> Iterator[tuple[int, list[str]]]:
+        start, end, names = 0, 0, []
+        for name_start, name_end, name in self._roster.find_names(text):
+            if self._roster.roles[name] not in ("defendant", "accomplice"):
+                continue
+            if names and not _NAME_SEPARATOR.fullmatch(text, end, name_start):
+                yield start, names
+                names = []
+            start = start if names else name_start
+            names.append(name)
+            end = name_end
+        if names:
+            yield start, names
+
+    def read_clause(self, text: str) -> tuple[tuple[int, tuple[str, ...]], ...]:
+        groups = [(0, self.subjects)]
+        if not self._needs_names:
+            return tuple(groups)
+        for start, names in self._find_named_groups(text):
+            defendants = tuple(dict.fromkeys(name for name in names if name in self.defendants))
+            if _OBJECT_MARKER.search(text[max(start - 12, 0) : start]) and not re.search(
+                "(?:鉴于|由于|对于|关于)[^于]*$", text[:start]
+            ):
+                continue
+            if re.search(f"(?:伙同|与)(?:{DEFENDANT_TITLE})*$", text[max(start - 12, 0) : start]):
+                defendants = tuple(dict.fromkeys((*groups[-1][1], *defendants)))
+            if defendants or _TITLE_ONLY.fullmatch(text, 0, start):
+                groups.append((start if len(groups) > 1 else 0, defendants))
+                self._groups_by_size[len(defendants)] = defendants
+        if len(groups) == 1 and (word := _GROUP.search(text)):
+            size = parse_number(word["count"] or word["people"] or "")
+            if word["others"]:
+                groups.append((0, tuple(name for name in self.defendants if name not in self._last_named)))
+            elif size and size < len(self.defendants):
+                groups.append((0, self._groups_by_size.get(int(size), self.subjects)))
+            else:
+                groups.append((0, self.defendants))
+        elif len(groups) == 1 and re.search("共同犯罪", text[:12]) and not self.subjects:
+            groups.append((0, self.defendants))
+        self.subjects = groups[-1][1]
+        self._last_named = self.subjects or self._last_named
+        return tuple(groups)
+
+
+def split_clauses(layout: Layout, roster: Roster) -> list[Clause]:
+    """Return the clauses of the procedure, claim, defence, findings and reasoning."""
+    tracker = _SubjectTracker(roster)
+    clauses: list[Clause] = []
+    section, is_argued = "", False
+    for sentence in layout.get_sentences("procedure", "claim", "defence", "findings", "reasoning"):
+        tracker.start_sentence(is_new_section=sentence.section != section)
+        # A numbered list of arguments runs over several sentences.
+        is_argued = is_argued and sentence.section == section and bool(_ENUMERATION.match(sentence.text))
+        section = sentence.section
+        has_argument = section in ("reasoning", "findings") and bool(
+            re.search("辩|上诉|意见|提出|认为|问题", sentence.text)
+        )
+        for text in _CLAUSE.findall(sentence.text):
+            is_argued = is_argued and not _COURT_OPENING.match(text)
+            opens = has_argument and not is_argued and _opens_argument(text, sentence)
+            is_argued = is_argued or opens
+            clauses.append(Clause(sentence, text, tracker.read_clause(text), is_argued or section == "defence", opens))
+            is_argued = is_argued and not _ARGUMENT_CLOSING.search(text)
+    return clauses
+
+
+def _opens_argument(text: str, sentence: Sentence) -> bool:
+    if sentence.section == "findings":
+        return bool(re.search("辩护人|辩称|上诉(?:称|提出)", text) and _ARGUMENT_OPENING.search(text))
+    if _ARGUMENT_OPENING.search(text) or re.search("的(?:辩护意见|辩解|上诉理由|上诉意见|辩护理由)", text):
+        return True
+    return bool(
+        _TOPIC_OPENING.match(text) and "《" not in text and re.search(f"{_ARGUMENT_NOUN}|问题|是否", sentence.text)
+    )
