@@ -26,14 +26,19 @@ CAUSE = "divorce"
 def complete_record(record: Record) -> Record:
     """Split the events that share a trigger, mark denials, and add `issues` and `divorce_granted`.
 
-    An event that neither a side nor the court states, such as one in a judge's question, is removed.
+    In a pleading or a court record, an event that neither side states, as in a judge's question, is removed.
     A record of another cause is returned unchanged.
     """
     if record.cause != CAUSE:
         return record
     if sections := find_party_sections(record.text):
         record = replace(record, sections=sections, date=find_own_date(record.text, sections) or record.date)
-    events = qualify_events(collect_statements([record]))
+    statements = collect_statements([record])
+    events = list(qualify_events(statements))
+    if not sections:
+        spoken = {id(event) for statement in statements for event in statement.events}
+        events += [event for event in record.events if id(event) not in spoken]
+    events.sort(key=lambda event: event.start)
     record = replace(record, events=tuple(part for event in events for part in split_shared_trigger(event)))
     statements = collect_statements([record])
     issues = find_issues(statements)

@@ -1,0 +1,87 @@
+"""The disputed issues, legal tests and timeline of a divorce case."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from extractor.divorce import CAUSE, analyse_dispute, find_party_sections
+from kb.extraction import PathLike, load_extractor
+from ontology.dispute import Dispute
+from ontology.errors import KnowledgeBaseError
+from ontology.masking import mask_record
+from ontology.record import Document, Failure, Record
+from ontology.schema import load_ontology
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from kb.knowledge_base import KnowledgeBase
+
+MAXIMUM_DOCUMENT_COUNT = 20
+
+
+def analyse_stored_case(knowledge_base: "KnowledgeBase", reference: str, *references: str) -> Dispute:
+    """Return the masked dispute of the stored documents, named by id or case number, of one divorce case."""
+    records = [knowledge_base.get_record(name) for name in dict.fromkeys((reference, *references))]
+    for record in records:
+        if record.cause != CAUSE:
+            raise KnowledgeBaseError(f"{record.id}: not a divorce case. Use `kb show` for its events.")
+    return _analyse_records(records)
+
+
+def analyse_files(paths: Iterable[PathLike], *, model: PathLike | None = None, device: str = "auto") -> Dispute:
+    """Return the masked dispute of one divorce case's files: a judgment, or a complaint, answer and court record."""
+    documents = _read_case([Path(path) for path in paths])
+    records = []
+    for result in load_extractor(model, None, device).extract(documents):
+        if isinstance(result, Failure):
+            raise KnowledgeBaseError(f"{result.source}: {result.reason}")
+        records.append(mask_record(result))
+    return _analyse_records(records)
+
+
+def _read_case(paths: Sequence[Path]) -> list[Document]:
+    from extractor.records import detect_cause
+    from loaders.readers import read_documents
+
+    documents: dict[str, Document] = {}
+    for outcome in read_documents(paths):
+        if isinstance(outcome, Failure):
+            raise KnowledgeBaseError(f"{outcome.source}: {outcome.reason}")
+        if isinstance(outcome, Document | Record):
+            documents.setdefault(outcome.id, Document(id=outcome.id, source=outcome.source, text=outcome.text))
+        if len(documents) > MAXIMUM_DOCUMENT_COUNT:
+            raise KnowledgeBaseError(
+                f"{outcome.source}: more than {MAXIMUM_DOCUMENT_COUNT} documents. "
+                "Name the files of one case, or run `kb ingest` and then `kb issues ID`."
+            )
+    ontology = load_ontology()
+    causes = {document.source: detect_cause(document, ontology) for document in documents.values()}
+    if CAUSE not in causes.values():
+        names = ", ".join(map(str, paths))
+        raise KnowledgeBaseError(f"{names}: no document of a divorce case. Use `kb extract` for other causes.")
+    # An answer or a court record need not name its cause; any other document of another cause is a mistake.
+    for document in documents.values():
+        if causes[document.source] != CAUSE and find_party_sections(document.text) is None:
+            raise KnowledgeBaseError(f"{document.source}: not a divorce case. Name the files of one case.")
+    return [replace(document, metadata={"案由": ontology.causes[CAUSE].cues[0]}) for document in documents.values()]
+
+
+def _analyse_records(records: Sequence[Record]) -> Dispute:
+    judgments = [record for record in records if find_party_sections(record.text) is None]
+    if len(judgments) > 1:
+        raise KnowledgeBaseError(
+            f"{judgments[0].source}, {judgments[1].source}: neither is a complaint, an answer or a court record. "
+            "Name one judgment at a time, or give each pleading its title (民事起诉状, 民事答辩状)."
+        )
+    return analyse_dispute(records)
+
+
+def render_timeline(record: Record) -> "RenderableType | None":
+    """Return the marriage's timeline as a rich table; None if `record` is no divorce case or has no dated event."""
+    from kb.dispute_tables import render_entries
+
+    entries = analyse_dispute([record]).timeline if record.cause == CAUSE else ()
+    return render_entries(entries) if entries else None
