@@ -3,8 +3,9 @@
 import os
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, cast
 
 from ontology.errors import KnowledgeBaseError
 from ontology.record import Document, Failure, Record
@@ -60,3 +61,23 @@ def extract_text(
     if isinstance(result, Failure):
         raise KnowledgeBaseError(result.reason)
     return result
+
+
+def extract_paths(
+    paths: Iterable[PathLike],
+    *,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    model: PathLike | None = None,
+    parser: str | None = None,
+    device: str = "auto",
+) -> Iterator[Record | Failure]:
+    """Yield the unmasked record of each judgment under `paths`, in order. The model loads at the first document."""
+    from loaders.readers import Skipped, read_documents
+
+    inputs = read_documents(paths, text_column=text_column, id_column=id_column)
+    for input_type, items in groupby((item for item in inputs if not isinstance(item, Skipped)), key=type):
+        if input_type is Document:
+            yield from load_extractor(model, parser, device).extract(cast(Iterator[Document], items))
+        else:
+            yield from cast(Iterator[Record | Failure], items)

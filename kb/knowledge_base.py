@@ -12,7 +12,7 @@ from typing import Any, Self
 from kb.extraction import PathLike
 from loaders.graph.engine import GraphEngine, ProgressCallback
 from loaders.graph.read_only import parse_read_query
-from loaders.store import RecordStore
+from loaders.store import RecordStore, StoredJudgment
 from ontology.errors import KnowledgeBaseError
 from ontology.record import Record
 
@@ -139,13 +139,17 @@ class KnowledgeBase:
             )
         return judgment_ids[0]
 
-    def get_record(self, reference: str) -> Record:
-        """Return the masked record whose id or case number is `reference`."""
+    def get_judgment(self, reference: str) -> StoredJudgment:
+        """Return the masked record whose id or case number is `reference`, with its finality and case keys."""
         from ontology.masking import mask_record
 
-        for record in self.store.iter_records([self.resolve_id(reference)]):
-            return mask_record(record)
+        for judgment in self.store.iter_judgments([self.resolve_id(reference)]):
+            return judgment._replace(record=mask_record(judgment.record))
         raise KnowledgeBaseError(f"{reference}: this judgment has just been removed.")
+
+    def get_record(self, reference: str) -> Record:
+        """Return the masked record whose id or case number is `reference`."""
+        return self.get_judgment(reference).record
 
     def remove(self, *references: str) -> list[str]:
         """Remove the judgments with these ids or case numbers, and return their ids. If one is unknown, none goes."""

@@ -10,6 +10,10 @@ import typer
 
 DEFAULT_DIRECTORY = Path("cases.kb")
 
+# An unreadable file is one failed input, not a usage error.
+PathsArgument = Annotated[
+    list[Path] | None, typer.Argument(metavar="PATH...", readable=False, help="Files, directories and archives.")
+]
 DirectoryOption = Annotated[
     Path, typer.Option("--kb", envvar="KB_DIR", metavar="DIR", help="The knowledge base's directory.")
 ]

@@ -66,10 +66,15 @@ def create_text(value: Any, style: str = "") -> "Text":
     return Text(escape_controls(format_value(value)), style=style)
 
 
-def create_console(*, stderr: bool = False) -> "Console":
-    """Return a console that interprets no markup. Pass users' text through `create_text`."""
+def create_console(*, stderr: bool = False, plain: bool = False) -> "Console":
+    """Return a console that interprets no markup. Pass users' text through `create_text`.
+
+    A `plain` console neither wraps nor styles, whatever the terminal is.
+    """
     from rich.console import Console
 
+    if plain:
+        return Console(markup=False, emoji=False, highlight=False, width=_PIPE_WIDTH, color_system=None)
     width = None if (sys.stderr if stderr else sys.stdout).isatty() else _PIPE_WIDTH
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
 

@@ -15,9 +15,7 @@ app = typer.Typer()
 
 @app.command(epilog="Example: kb ingest corpus/ --manifest manifest.csv")
 def ingest_judgments(
-    paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="PATH...", readable=False, help="Files, directories and archives.")
-    ] = None,
+    paths: options.PathsArgument = None,
     manifest: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write each input's outcome here, as JSON Lines or .csv.")
     ] = None,
