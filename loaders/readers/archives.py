@@ -1,17 +1,20 @@
 """ZIP, tar, gzip, bzip2 and xz."""
 
+import bz2
+import gzip
 import io
+import lzma
 import re
 import shutil
 import tempfile
 import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from importlib import import_module
 from pathlib import PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, BinaryIO
 
 from loaders.readers.decoding import CHUNK_LENGTH, decode_name
 from loaders.readers.limits import MEBIBYTE, ExpansionBudget
@@ -21,7 +24,8 @@ from ontology.errors import KnowledgeBaseError
 # A member's path in its archive, and the function that opens it.
 Member = tuple[str, Callable[[], IO[bytes]]]
 
-_COMPRESSION_MODULES = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\x00": "lzma", b"BZh": "bz2"}
+_DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ\x00": lzma.open, b"BZh": bz2.open}
+_EXPANSION_SAMPLE_MEBIBYTES = 32
 _ZIP_ENCRYPTED_FLAG, _ZIP_UTF8_FLAG = 0x1, 0x800
 
 
@@ -60,8 +64,19 @@ def open_seekable(stream: IO[bytes]) -> Iterator[Any]:
 
 
 def find_decompressor(head: bytes) -> Callable[[IO[bytes]], IO[bytes]] | None:
-    modules = (module for signature, module in _COMPRESSION_MODULES.items() if head.startswith(signature))
-    return next((import_module(module).open for module in modules), None)
+    return next((function for signature, function in _DECOMPRESSORS.items() if head.startswith(signature)), None)
+
+
+def check_expansion(file: BinaryIO, decompress: Callable[[IO[bytes]], IO[bytes]]) -> None:
+    """Raise ExpansionLimitError now if the start of `file` is over the limit, instead of after parsing its rows."""
+    budget = ExpansionBudget(file)
+    # Damage is reported when reading reaches it, after the rows before it.
+    with suppress(OSError, EOFError, zlib.error, lzma.LZMAError), decompress(file) as expanded:
+        for mebibyte_count, content in enumerate(iter(partial(expanded.read, MEBIBYTE), b""), 1):
+            budget.add_bytes(len(content))
+            if mebibyte_count >= _EXPANSION_SAMPLE_MEBIBYTES and not budget.exceeds_ratio():
+                break
+    file.seek(0)
 
 
 def remove_compression_suffix(name: str) -> str:

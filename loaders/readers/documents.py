@@ -18,6 +18,7 @@ from ontology.record import Document, Failure, Record
 
 # Decoding maps each invalid byte to a surrogate, so that it fails one row instead of the whole file.
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_QUOTATION_MARK = re.compile("['‘’“”]")
 _ID_LENGTH = 20
 
 
@@ -33,8 +34,8 @@ Outcome = Document | Record | Skipped | Failure
 
 
 def compute_document_id(cleaned_text: str) -> str:
-    """Hash `cleaned_text` without its whitespace, and with full-width and half-width forms unified."""
-    normalised_text = remove_whitespace(unicodedata.normalize("NFKC", cleaned_text))
+    """Hash `cleaned_text` without its whitespace, and with character widths and quotation marks unified."""
+    normalised_text = _QUOTATION_MARK.sub('"', remove_whitespace(unicodedata.normalize("NFKC", cleaned_text)))
     return hashlib.sha256(normalised_text.encode()).hexdigest()[:_ID_LENGTH]
 
 

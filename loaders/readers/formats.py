@@ -19,6 +19,7 @@ from loaders.readers.limits import (
     MAX_NESTING_DEPTH,
     MAX_OFFICE_BYTES,
     MAX_ROW_CHARACTERS,
+    MAX_RTF_CONTROL_WORDS,
     MAX_WORD_MARKUP_BYTES,
     ExpansionBudget,
     ExpansionLimitError,
@@ -92,6 +93,8 @@ def read_stream(stream: io.BufferedReader, file: Input) -> Iterator[Outcome]:
             raise KnowledgeBaseError(reason)
     if decompress := archives.find_decompressor(head):
         content = replace(file.enter_archive(), name=archives.remove_compression_suffix(file.name))
+        if stream.seekable():
+            archives.check_expansion(stream, decompress)
         with decompress(stream) as expanded:
             yield from read_stream(archives.buffer_stream(expanded, file.budget), content)
     elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
@@ -102,7 +105,7 @@ def read_stream(stream: io.BufferedReader, file: Input) -> Iterator[Outcome]:
     elif b"%PDF-" in head[:1024]:
         with archives.open_seekable(stream) as seekable:
             yield from read_judgments(read_pdf_pages(seekable), file.source)
-    elif head.startswith(_OLE_SIGNATURE) or head.lstrip(b"\xef\xbb\xbf \r\n").startswith(rb"{\rtf"):
+    elif head.startswith(_OLE_SIGNATURE) or _is_rtf(head):
         yield from _read_office_file(stream, file)
     else:
         encoding = detect_encoding(head)
@@ -147,6 +150,8 @@ def _read_office_file(stream: IO[bytes], file: Input) -> Iterator[Outcome]:
     content = stream.read(MAX_OFFICE_BYTES + 1)
     if len(content) > MAX_OFFICE_BYTES:
         raise create_length_error("the file", MAX_OFFICE_BYTES, "bytes")
+    if _is_rtf(content[:100]) and content.count(b"\\") > MAX_RTF_CONTROL_WORDS:
+        raise create_length_error("the RTF", MAX_RTF_CONTROL_WORDS, "control words")
     office_format = anydoc.format_from_bytes(content)
     if office_format == "xlsx" and content.startswith(_OLE_SIGNATURE):
         return tables.read_xls(content, file.source, file.columns)
@@ -165,7 +170,7 @@ def _read_text(text: TextIO, head: str, file: Input) -> Iterator[Outcome]:
         return read_record_shard(text, source)
     if _is_json_lines(head, file.suffix):
         return read_rows(read_json_lines(text, source, columns), source, columns)
-    if _JSON_START.match(head):
+    if _JSON_START.match(head) or (file.suffix == ".json" and re.search(r"(?m)^[\[{]\s*[{\"]", head)):
         return read_rows(read_json(text, columns), source, columns)
     if head.startswith("<") and (_COURT_XML_TAG.search(head) or (head.startswith("<?xml") and not _is_html(head))):
         return read_rows(read_court_xml(read_chunks(text), "text"), source, ColumnOptions())
@@ -177,6 +182,10 @@ def _read_text(text: TextIO, head: str, file: Input) -> Iterator[Outcome]:
     if _is_html(head):
         return _read_html(text, file)
     return read_judgments(read_chunks(text), source)
+
+
+def _is_rtf(head: bytes) -> bool:
+    return head.lstrip(b"\xef\xbb\xbf \r\n").startswith(rb"{\rtf")
 
 
 def _is_html(head: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from loaders.readers.patterns import HEADER, SIGNATURE_LINE, get_alternatives, remove_whitespace
 
@@ -12,6 +13,8 @@ _PAGE_FRACTION = re.compile(r"(\d{1,3})/(\d{1,3})")
 _BARE_PAGE_NUMBER = re.compile(r"\d{1,3}(?:/\d{1,3})?")
 _MARGIN_LINE_COUNT = 2
 _MIN_WRAP_WIDTH, _MAX_WRAP_WIDTH = 12, 130
+_FULL_LINE, _EXACTLY_FULL_LINE = 0.75, 0.93
+_CLAUSE_ENDS = "；：;:）)”"
 _SENTENCE_END = re.compile(r"(?:[。！？][”’）)]*|如下[：:])$")
 _LIST_ITEM = re.compile(r"[（(]?[一二三四五六七八九十\d]{1,3}(?:[、）)]|[.．](?!\d))")
 _SPACE_BESIDE_NUMBER = re.compile(r"(?<=[^\x00-\x7f\s]) (?=[0-9A-Za-z])|(?<=[0-9A-Za-z%]) (?=[^\x00-\x7f\s])")
@@ -65,27 +68,35 @@ def _mark_page_lines(lines: list[str]) -> list[str]:
 
 def _measure_line(line: str) -> tuple[int, int]:
     """Return the width of `line` in characters and in half-width columns; programs wrap by one or the other."""
-    content = line.strip()
+    # Deep indentation centres a heading, and does not fill the line.
+    content = line[max(0, len(line) - len(line.lstrip()) - 2) :]
     return len(content), len(content.encode("gb18030", "replace"))
 
 
-def _find_full_lines(lines: list[str]) -> set[str]:
-    """Return the lines that reach the right margin, or the empty set if `lines` are not hard-wrapped."""
+def _measure_fill(lines: list[str]) -> dict[str, float]:
+    """Return each line's width as a share of the wrap width, or an empty dict if `lines` are not hard-wrapped."""
     widths = {line: _measure_line(line) for line in lines}
     if len(widths) < 3:
-        return set()
-    characters, columns = (sorted(values)[len(widths) * 9 // 10] for values in zip(*widths.values(), strict=True))
-    if not _MIN_WRAP_WIDTH <= characters <= _MAX_WRAP_WIDTH:
-        return set()
-    full_lines = {line for line, width in widths.items() if width[0] >= 0.75 * characters or width[1] >= 0.75 * columns}
-    unfinished_count = sum(line[-1] not in "。；：;:）)”！？" for line in full_lines)
-    return full_lines if unfinished_count >= max(2, len(full_lines) / 2) else set()
+        return {}
+    # The widest lines can be addresses or table rows that the wrap left alone.
+    outlier_count = len(widths) // 100
+    if max(widths.values())[0] < _MIN_WRAP_WIDTH or sorted(widths.values())[-1 - outlier_count][0] > _MAX_WRAP_WIDTH:
+        return {}
+    characters, columns = (sorted(values)[-1 - outlier_count] for values in zip(*widths.values(), strict=True))
+    fill = {line: max(width[0] / characters, width[1] / columns) for line, width in widths.items()}
+    full_lines = [line for line in fill if fill[line] >= _FULL_LINE]
+    unfinished_count = sum(line[-1] not in "。！？" + _CLAUSE_ENDS for line in full_lines)
+    return fill if unfinished_count >= max(2, len(full_lines) / 3) else {}
 
 
 def _join_wrapped_lines(lines: list[str]) -> list[str]:
     content_lines = [line for line in lines if line != PAGE_BREAK]
-    full_lines = _find_full_lines(content_lines)
+    fill = _measure_fill(content_lines)
     margin = min((len(line) - len(line.lstrip()) for line in content_lines), default=0)
+    # One leading space can be a space that the wrap moved; a paragraph's indent is wider.
+    indented_lines = {line for line in content_lines if line[margin : margin + 2].strip() == ""}
+    sentence_starts = [line for previous, line in pairwise(content_lines) if previous.endswith("。")]
+    uses_indents = 2 * sum(line in indented_lines for line in sentence_starts) > len(sentence_starts)
     header_line_count = _count_header_lines(content_lines)
     paragraphs: list[list[str]] = []
     previous, follows_page_break = "", False
@@ -93,16 +104,17 @@ def _join_wrapped_lines(lines: list[str]) -> list[str]:
         if line == PAGE_BREAK:
             follows_page_break = True
             continue
-        is_cut = previous in full_lines if full_lines else follows_page_break and len(previous) > 2 * _MIN_WRAP_WIDTH
-        # One leading space can be a space that the wrap moved; a paragraph's indent is wider.
-        is_indented = line[margin : margin + 2].isspace()
-        if is_cut and not is_indented and len(paragraphs) > header_line_count and _is_continuation(previous, line):
+        previous_fill = fill.get(previous, float(follows_page_break and len(previous) > 2 * _MIN_WRAP_WIDTH))
+        can_continue = (
+            previous_fill >= _FULL_LINE and line not in indented_lines and len(paragraphs) > header_line_count
+        )
+        if can_continue and _is_continuation(previous.strip(), line.strip(), previous_fill, uses_indents):
             paragraphs[-1].append(line.strip())
         else:
             paragraphs.append([line.strip()])
         previous, follows_page_break = line, False
     joined = ["".join(parts) for parts in paragraphs]
-    return [_SPACE_BESIDE_NUMBER.sub("", paragraph) for paragraph in joined] if full_lines else joined
+    return [_SPACE_BESIDE_NUMBER.sub("", paragraph) for paragraph in joined] if fill else joined
 
 
 def _count_header_lines(lines: list[str]) -> int:
@@ -115,10 +127,16 @@ def _count_header_lines(lines: list[str]) -> int:
     return opening.count("\n", 0, header.end()) + ends_line
 
 
-def _is_continuation(previous: str, line: str) -> bool:
-    previous, line = previous.strip(), line.strip()
-    if line[0] in "”’）)，。；、":
+def _is_continuation(previous: str, line: str, previous_fill: float, uses_indents: bool) -> bool:
+    """Return whether the unindented `line` continues the paragraph of `previous`, which reaches the margin."""
+    if line[0] in "”’）)］]，。；、":
         return True
-    if _SENTENCE_END.search(previous) or SIGNATURE_LINE.match(line) or SIGNATURE_LINE.match(previous):
+    if SIGNATURE_LINE.match(line):
         return False
-    return not (previous[-1] in "；：;:" and _LIST_ITEM.match(line))
+    if uses_indents:
+        return True
+    if _SENTENCE_END.search(previous) or SIGNATURE_LINE.match(previous):
+        return False
+    if previous[-1] in _CLAUSE_ENDS:
+        return previous_fill >= _EXACTLY_FULL_LINE and not _LIST_ITEM.match(line)
+    return True

@@ -12,6 +12,9 @@ MAX_ROW_CHARACTERS = 16_000_000
 # A Word file or an .xls workbook is parsed in memory.
 MAX_OFFICE_BYTES = 128 * MEBIBYTE
 MAX_WORD_MARKUP_BYTES = 32 * MEBIBYTE
+# HTML tags and RTF control words take far more memory when parsed than in the file.
+MAX_HTML_TAGS = 500_000
+MAX_RTF_CONTROL_WORDS = 3_000_000
 MAX_NESTING_DEPTH = 5
 MAX_EXPANSION_RATIO = 200
 # Small files can have any ratio, so MAX_EXPANSION_RATIO applies above this size.
@@ -30,11 +33,14 @@ class ExpansionBudget:
         self._compressed_bytes = 0
         self._expanded_bytes = 0
 
+    def exceeds_ratio(self) -> bool:
+        return self._expanded_bytes > MAX_EXPANSION_RATIO * self._compressed_bytes
+
     def add_bytes(self, byte_count: int) -> None:
         # Comparing with the bytes read so far refuses a large gzip file at its start.
         self._compressed_bytes = max(self._compressed_bytes, self._file.tell())
         self._expanded_bytes += byte_count
-        if self._expanded_bytes > max(MIN_EXPANSION_LIMIT_BYTES, MAX_EXPANSION_RATIO * self._compressed_bytes):
+        if self._expanded_bytes > MIN_EXPANSION_LIMIT_BYTES and self.exceeds_ratio():
             raise ExpansionLimitError(
                 f"the archive expands to more than {MAX_EXPANSION_RATIO} times its size, which is the limit. "
                 "If you trust it, unpack it and ingest its files."

@@ -3,13 +3,12 @@
 import re
 from typing import Any
 
+from loaders.readers.limits import MAX_HTML_TAGS, create_length_error
 from loaders.readers.patterns import DECISION, HEADER, SIGNER
 from ontology.errors import KnowledgeBaseError
 
 _HIDDEN_TAGS = ("head", "title", "script", "style", "noscript", "template", "svg", "button", "select", "iframe")
-_BLOCK_TAGS = frozenset(
-    ["address", "article", "blockquote", "br", "center", "dd", "div", "dt", "footer", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li", "p", "pre", "section", "td", "th", "tr"]
-)
+_BLOCK_TAG = re.compile("article|blockquote|br|center|d[dt]|div|footer|h[1-6r]|header|li|p|pre|section|t[dhr]")
 _NAVIGATION = re.compile(r"(?:^|[\s_-])(?:nav|navbar|menu|footer|aside|sidebar|breadcrumbs?|related)(?:$|[\s_-])")
 _SOURCE_LINE_BREAK = re.compile(r"[ \t]*[\r\n]+[ \t]*")
 _JUDGMENT_CONTENT = re.compile(f"{DECISION.pattern}|{SIGNER}|本院")
@@ -18,6 +17,8 @@ _JUDGMENT_CONTENT = re.compile(f"{DECISION.pattern}|{SIGNER}|本院")
 def _parse_html(markup: str) -> Any:
     from lxml import etree
 
+    if markup.count("<") > MAX_HTML_TAGS:
+        raise create_length_error("the HTML", MAX_HTML_TAGS, "tags")
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = etree.fromstring(markup.encode(errors="surrogatepass"), parser)
     if parser.error_log.filter_from_fatals():
@@ -49,7 +50,7 @@ def _extract_text(root: Any) -> str:
 
     walker = etree.iterwalk(root, events=("start", "end"))
     for event, element in walker:
-        if element.tag in _BLOCK_TAGS:
+        if _BLOCK_TAG.fullmatch(element.tag):
             pieces.append("\n")
         if element.tag == "pre":
             preformatted_depth += 1 if event == "start" else -1
@@ -63,8 +64,10 @@ def _extract_text(root: Any) -> str:
 
 
 def _is_navigation(element: Any) -> bool:
+    from lxml import etree
+
     if not _NAVIGATION.search(f"{element.tag} {element.get('class', '')} {element.get('id', '')}".lower()):
         return False
     # A page may put the signatures in a "footer", or the whole judgment in a "with-sidebar".
-    text = "".join(element.itertext())
+    text = etree.tostring(element, method="text", encoding="unicode", with_tail=False)
     return not (_JUDGMENT_CONTENT.search(text) or HEADER.search(text))

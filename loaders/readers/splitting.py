@@ -4,7 +4,7 @@ import re
 from collections.abc import Generator, Iterable, Iterator
 
 from loaders.readers.limits import MAX_DOCUMENT_CHARACTERS, create_length_error
-from loaders.readers.patterns import DECISION, HEADER, SIGNER, get_alternatives
+from loaders.readers.patterns import DECISION, HEADER, SENTENCE_END, SIGNER, get_alternatives
 
 _BANNER = re.compile(rf"(?m)^\s{{0,8}}{get_alternatives('banners')}")
 _COURT_NAME = re.compile(r"[\s\ufeff]*[\w 　]{2,60}")
@@ -47,7 +47,7 @@ def _split_complete(text: str, scanned_length: int, reserved_length: int) -> Gen
 
 def _has_body(text: str) -> bool:
     """Return False for a banner, which belongs to the judgment that follows it."""
-    return "。" in text and not (_BANNER.match(text.lstrip()) and not HEADER.search(text))
+    return SENTENCE_END.search(text) is not None and not (_BANNER.match(text.lstrip()) and not HEADER.search(text))
 
 
 def _find_court_start(text: str, header: re.Match[str]) -> int | None:
