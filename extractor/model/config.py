@@ -1,0 +1,72 @@
+"""A model directory's configuration. Reading it imports no torch."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from ontology.errors import KnowledgeBaseError
+
+SHIPPED_MODEL = Path(__file__).parent.parent / "weights"
+CONFIG_FILE = "config.json"
+WEIGHTS_FILE = "model.safetensors"
+
+
+class Vocabulary(Struct, frozen=True):
+    """The token id of each normalised character, and of the special tokens."""
+
+    characters: dict[str, int]
+    padding: int = 0
+    unknown: int = 1
+    start: int = 2
+    end: int = 3
+
+
+class ModelConfig(Struct, frozen=True, kw_only=True):
+    """The label lists are copied from the ontology at training time, so that a weight's index keeps its meaning."""
+
+    causes: tuple[str, ...]
+    sections: tuple[str, ...]
+    event_types: tuple[str, ...]
+    argument_types: tuple[str, ...]
+    roles: tuple[str, ...]
+    encoder: dict[str, Any]
+    vocabulary: Vocabulary
+    window_length: int = 256
+    # The encoder reads a sentence whose probability of holding a span is at least this. At 0 it reads all.
+    relevance_threshold: float = 0.02
+    hierarchy: bool = True
+    pedal_attention: bool = True
+
+
+class ModelHeader(Struct, frozen=True, kw_only=True):
+    """The part of `config.json` that every training method writes."""
+
+    method: str
+    version: str
+    causes: tuple[str, ...]
+    settings: msgspec.Raw
+
+
+def read_header(directory: Path) -> ModelHeader:
+    try:
+        return msgspec.json.decode((directory / CONFIG_FILE).read_bytes(), type=ModelHeader)
+    except (OSError, msgspec.DecodeError) as error:
+        raise KnowledgeBaseError(
+            f"{directory}: not a model directory ({error}). Name a directory that `kb train` wrote."
+        ) from error
+
+
+def write_header(directory: Path, method: str, causes: tuple[str, ...], settings: Struct) -> None:
+    """Write `config.json`. The version is a hash of `settings` and of the weights already in `directory`."""
+    encoded = msgspec.json.encode(settings)
+    version = hashlib.sha256(encoded + (directory / WEIGHTS_FILE).read_bytes()).hexdigest()[:12]
+    header = ModelHeader(method=method, version=version, causes=causes, settings=msgspec.Raw(encoded))
+    (directory / CONFIG_FILE).write_bytes(msgspec.json.encode(header) + b"\n")
+
+
+def list_ontology_files(directory: Path) -> list[Path]:
+    """Return the Turtle files that `kb train --ontology` stored with the model."""
+    return sorted(directory.glob("*.ttl"))

@@ -1,0 +1,42 @@
+"""Text to event trees, with one PAJHEE model or the average of several."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+
+from extractor.model.decoding import average_scores, decode_sections, decode_trees
+from extractor.model.inference import score_layouts
+from extractor.model.layout import create_layout
+from extractor.model.pajhee import Pajhee
+from extractor.model.storage import load_pajhee
+from ontology.schema import Ontology
+from ontology.trees import EventTrees, Section
+
+
+class PajheePredictor:
+    def __init__(self, *models: Pajhee) -> None:
+        self.models = models
+
+    def predict(self, texts: Sequence[str], causes: Sequence[str | None]) -> list[EventTrees]:
+        """Return each text's trees. A text whose cause is None gets sections only."""
+        first_model, layouts = self.models[0], [create_layout(text) for text in texts]
+        results = [EventTrees() for _ in texts]
+        indices = [index for index, layout in enumerate(layouts) if layout.characters]
+        # On a CPU batching gains little, and one document a pass makes a result independent of the other documents.
+        groups = [[index] for index in indices] if first_model.device.type == "cpu" else [indices]
+        for group in filter(None, groups):
+            inputs = [layouts[index] for index in group], [causes[index] for index in group]
+            for index, *ensemble in zip(group, *(score_layouts(model, *inputs) for model in self.models), strict=True):
+                scores = average_scores(ensemble)
+                sections = (Section("findings", 0, len(texts[index])),)
+                results[index] = decode_trees(
+                    scores,
+                    decode_sections(scores, first_model.config.sections) if layouts[index].has_headings else sections,
+                    first_model.ontology,
+                )
+        return results
+
+
+def load_predictor(directory: Path, ontology: Ontology, device: torch.device) -> PajheePredictor:
+    return PajheePredictor(load_pajhee(directory, ontology, device))

@@ -1,0 +1,106 @@
+"""The one training loop. It knows no model."""
+
+import logging
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor, nn
+from torch.utils.data import DataLoader
+
+from extractor.model.device import use_half_precision
+from extractor.training.options import TrainingOptions
+
+Batch = TypeVar("Batch")
+WARMUP_SHARE = 0.05
+LOG_SECONDS = 20
+CHECKPOINT_SECONDS = 300
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """`learning_rates` pairs name prefixes with peak rates. A parameter takes the first that matches."""
+
+    name: str
+    step_count: int
+    learning_rates: Sequence[tuple[str, float]]
+
+
+def run_training(
+    model: nn.Module,
+    create_batch: Callable[[Random], Batch],
+    compute_loss: Callable[[Batch], Tensor],
+    stage: Stage,
+    options: TrainingOptions,
+) -> None:
+    """Train `model` in place with AdamW, resuming from the stage's checkpoint, and leave it in evaluation mode.
+
+    The learning rate reaches 0 at `stage.step_count` or at `options.minutes`, whichever is first.
+    A batch depends only on the seed and the step, so a resumed run draws the same batches.
+    """
+    device = next(model.parameters()).device
+    groups: dict[tuple[float, float], list[nn.Parameter]] = {}
+    for name, parameter in model.named_parameters():
+        rate = next(rate for prefix, rate in stage.learning_rates if name.startswith(prefix))
+        groups.setdefault((rate, 0.02 * (parameter.dim() > 1)), []).append(parameter)
+    optimizer = torch.optim.AdamW(
+        [{"params": group, "peak": rate, "weight_decay": decay} for (rate, decay), group in groups.items()],
+        betas=(0.9, 0.98),
+        fused=True,
+    )
+    path, first_step, elapsed = options.work_directory / f"{stage.name}.pt", 0, 0.0
+    if path.exists():
+        state = torch.load(path, map_location=device)
+        model.load_state_dict(state["model"])
+        optimizer.load_state_dict(state["optimizer"])
+        first_step, elapsed = state["step"], state["elapsed"]
+        logger.info("%s: resuming at step %d", stage.name, first_step)
+
+    steps: Any = range(first_step, stage.step_count)
+    batches = DataLoader(
+        steps,
+        batch_size=None,
+        collate_fn=lambda step: create_batch(Random(f"{options.seed} {stage.name} {step}")),
+        num_workers=options.workers,
+        multiprocessing_context="fork" if options.workers else None,
+    )
+    parameters, losses = list(model.parameters()), []
+    logged_at = saved_at = time.monotonic()
+    started_at = saved_at - elapsed
+    model.train()
+    for step, batch in enumerate(batches, first_step):
+        now = time.monotonic()
+        progress = max((step + 0.5) / stage.step_count, (now - started_at) / 60 / (options.minutes or float("inf")))
+        if progress >= 1:
+            break
+        if now - saved_at > CHECKPOINT_SECONDS:
+            state = {"model": model.state_dict(), "optimizer": optimizer.state_dict()}
+            _save_checkpoint({**state, "step": step, "elapsed": now - started_at}, path)
+            saved_at = now
+        for group in optimizer.param_groups:
+            group["lr"] = group["peak"] * min(progress / WARMUP_SHARE, (1 - progress) / (1 - WARMUP_SHARE))
+        with use_half_precision(device):
+            loss = compute_loss(batch)
+        optimizer.zero_grad()
+        loss.backward()
+        nn.utils.clip_grad_norm_(parameters, 1.0)
+        optimizer.step()
+        losses.append(loss.detach())
+        if now - logged_at > LOG_SECONDS:
+            logger.info("%s: step %d, %.0f%%, loss %.4f", stage.name, step, 100 * progress, torch.stack(losses).mean())
+            logged_at, losses = now, []
+    # A run that is interrupted in a later stage does not repeat this one.
+    state = {"model": model.state_dict(), "optimizer": {**optimizer.state_dict(), "state": {}}}
+    _save_checkpoint({**state, "step": stage.step_count, "elapsed": 0.0}, path)
+    model.eval()
+
+
+def _save_checkpoint(state: dict[str, Any], path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    torch.save(state, path.with_suffix(".partial"))
+    path.with_suffix(".partial").replace(path)

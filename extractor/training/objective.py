@@ -1,0 +1,111 @@
+"""PAJHEE's training targets and joint likelihood (Shen et al., equation 9)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from extractor.model.batch import Batch, create_batch, create_passages
+from extractor.model.candidates import MAX_SPAN_LENGTH, Spans
+from extractor.model.layout import Indices, create_layout
+from extractor.model.pajhee import Output, Pajhee, Reference
+from extractor.training.examples import Example, Mention
+
+UNLABELLED = -100
+# The share of the segments with no span that the encoder reads in training although the tagger would skip them.
+NEGATIVE_SHARE = 0.12
+CHARACTERS_PER_LOSS = 100
+
+
+@dataclass(frozen=True)
+class Targets:
+    batch: Batch
+    causes: Indices  # [documents]
+    sections: Indices  # [segments]
+    spans: Indices  # [spans, 4] first and last batch character, layer, parent type
+    edges: Indices  # [edges, 3] parent and child index into `spans`, role
+    is_sampled: np.ndarray  # [segments]
+
+
+def create_targets(model: Pajhee, examples: Sequence[Example], random: Random) -> Targets:
+    config, labels = model.config, model.labels
+    layouts = [create_layout(example.text) for example in examples]
+    batch = create_batch(layouts, config.vocabulary)
+    sections: list[int] = []
+    spans: list[tuple[int, int, int, int]] = []
+    edges: list[tuple[int, int, int]] = []
+    for example, layout, base in zip(examples, layouts, batch.segment_bounds[batch.document_bounds], strict=False):
+        numbers = [UNLABELLED, *(config.sections.index(section.name) for section in example.sections)]
+        section_starts, segment_starts = [s.start for s in example.sections], layout.offsets[layout.segment_bounds[:-1]]
+        sections += [numbers[index] for index in np.searchsorted(section_starts, segment_starts, "right")]
+        indices: dict[Mention, int] = {}
+        mentions = example.list_mentions()
+        bounds = base + np.searchsorted(layout.offsets, [mention[:2] for mention in mentions])
+        for mention, (first, end) in zip(mentions, bounds.tolist(), strict=True):
+            if 0 < end - first <= MAX_SPAN_LENGTH and mention.type in labels.parent_types:
+                layer = 0 if mention.type in labels.event_types else labels.layers.index(mention.type)
+                indices[mention] = len(spans)
+                spans.append((first, end - 1, layer, labels.parent_types.index(mention.type)))
+        edges += [
+            (indices[parent], indices[child], config.roles.index(role))
+            for parent, child, role in example.edges
+            if parent in indices and child in indices
+        ]
+    is_sampled = np.array([random.random() < NEGATIVE_SHARE for _ in sections])
+    is_sampled[batch.document_bounds[:-1]] = True
+    return Targets(
+        batch,
+        np.array([config.causes.index(example.cause) for example in examples]),
+        np.array(sections),
+        np.array(spans, dtype=np.int64).reshape(-1, 4),
+        np.array(edges, dtype=np.int64).reshape(-1, 3),
+        is_sampled,
+    )
+
+
+def compute_loss(model: Pajhee, targets: Targets) -> Tensor:
+    """Return the negative log-likelihood of the sections, tags, nodes and edges."""
+    batch, span_array = targets.batch, targets.spans.copy()
+    has_span = np.zeros_like(targets.is_sampled)
+    has_span[np.searchsorted(batch.segment_bounds, span_array[:, :2], "right") - 1] = True
+    context, section_logits, relevance = model.section_tagger(batch)
+    is_relevant = (relevance.sigmoid() >= model.config.relevance_threshold).cpu().numpy()
+    selected = np.flatnonzero(has_span | targets.is_sampled | is_relevant)
+    by_document = np.split(selected, np.searchsorted(selected, batch.document_bounds[1:-1]))
+    passages = create_passages(batch, by_document, model.config, model.device)
+    span_array[:, :2] = np.searchsorted(passages.batch_characters, span_array[:, :2])
+    causes, sections, spans, edges, relevant = (
+        torch.as_tensor(array, device=model.device)
+        for array in (targets.causes, targets.sections, span_array, targets.edges, has_span)
+    )
+    first, last, layer, parent_type = spans.T.contiguous()
+    reference = Reference(Spans(first, last, layer), parent_type)
+    output = model(passages, context, causes, reference)
+    total = (
+        F.cross_entropy(section_logits, sections, reduction="sum")
+        + F.cross_entropy(output.sections, sections[passages.batch_segments], reduction="sum")
+        + F.binary_cross_entropy_with_logits(relevance, relevant.float(), reduction="sum")
+        + model.candidates.compute_loss(output.tags, reference.spans)
+        + _compute_tree_loss(output, reference, edges)
+    )
+    return CHARACTERS_PER_LOSS * total / len(batch.ids)
+
+
+def _compute_tree_loss(output: Output, reference: Reference, edges: Tensor) -> Tensor:
+    assert output.reference_index is not None
+    index, count = output.reference_index, len(output.existence)
+    exists = torch.zeros_like(output.existence).index_fill(0, index, 1)
+    event_types = reference.parent_type.masked_fill(reference.spans.layer > 0, UNLABELLED)
+    roles = edges.new_zeros(count, count, dtype=torch.int16)
+    roles[index[edges[:, 0]], index[edges[:, 1]]] = (edges[:, 2] + 1).short()
+    probabilities = torch.cat([1 - output.roles.sum(1, keepdim=True), output.roles], 1)
+    chosen = probabilities.gather(1, roles[output.parent, output.child, None].long())
+    return (
+        F.binary_cross_entropy_with_logits(output.existence, exists, reduction="sum")
+        + F.cross_entropy(output.event_types.index_select(0, index), event_types, reduction="sum")
+        - chosen.clamp(min=1e-20).log().sum()
+    )
