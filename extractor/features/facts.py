@@ -1,0 +1,42 @@
+"""The part of a judgment that tells the facts, and the events in it."""
+
+import re
+from collections.abc import Iterable
+
+from ontology.record import Record
+from ontology.trees import Node, Section, iter_nodes
+
+# Bounds the cost of a long judgment. The first episodes are enough to tell what kind of case it is.
+MAXIMUM_FACTS_LENGTH = 3000
+# Shorter findings only refer to the indictment (经审理查明的事实与指控一致).
+MINIMUM_FINDINGS_LENGTH = 150
+
+
+def select_fact_sections(record: Record) -> list[Section]:
+    """Return the findings, with the claim where they do not retell it. A text with neither is taken whole."""
+    for names in (("findings",), ("claim", "findings"), ("claim", "findings", "reasoning")):
+        sections = [section for section in record.sections if section.name in names]
+        if sum(section.end - section.start for section in sections) >= MINIMUM_FINDINGS_LENGTH / len(names) ** 2:
+            return sections
+    return [Section("findings", 0, len(record.text))]
+
+
+def select_fact_events(record: Record) -> list[Node]:
+    """Return the events that the court found, or the alleged ones if it found none. Denied events are left out."""
+    asserted = [event for event in record.events if not event.negated]
+    return [e for e in asserted if e.status == "found"] or [e for e in asserted if e.status == "alleged"]
+
+
+def extract_text(record: Record, sections: Iterable[Section]) -> str:
+    """Return the text of `sections`, with each known person's name replaced by 某."""
+    text = "".join(record.text[section.start : section.end] for section in sections)
+    names = {party.name for party in record.parties}
+    names.update(node.text for node in iter_nodes((*record.events, *record.mentions)) if node.party)
+    # A longer name is an organisation's, whose words (银行, 保险) say something about the case.
+    pattern = "|".join(re.escape(name) for name in sorted(sorted(names), key=len, reverse=True) if 2 <= len(name) <= 4)
+    return re.sub(pattern, "某", text) if pattern else text
+
+
+def extract_facts(record: Record) -> str:
+    """Return the first MAXIMUM_FACTS_LENGTH characters of the facts, without names."""
+    return extract_text(record, select_fact_sections(record))[:MAXIMUM_FACTS_LENGTH]

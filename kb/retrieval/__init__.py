@@ -1,0 +1,1 @@
+"""Similar cases, full-text search, sentencing figures and the search report."""
