@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 from extractor.records.characters import fold_characters, remove_whitespace
 from extractor.records.layout import Layout
+from extractor.records.numbers import repair_digits
 from extractor.records.times import FULL_DATE, parse_time
 from extractor.records.word_lists import load_word_list
 
 CASE_NUMBER = re.compile(
-    r"（[12][0-9]{3}）(?:年度?)?[\u4e00-\u9fff0-9×Xx*（）]{1,24}?[0-9×Xx*](?:[-－—、][0-9]{1,5}){0,3}号(?:之[一二三四五六七八九十]{1,2})?"
+    r"（[12][0-9]{3}）(?:年度?)?[\u4e00-\u9fff0-9×Xx*（）]{1,24}?[0-9×Xx*某](?:[-－—、][0-9]{1,5}){0,3}号(?:之[一二三四五六七八九十]{1,2})?"
 )
 COURT = re.compile(
-    r"[\u4e00-\u9fff×Xx*]{1,32}?(?:人民|海事|运输|军事|知识产权|互联网|金融|林区|农垦|[基中]级|基层)法院"
+    r"[\u4e00-\u9fff×Xx*]{1,32}?(?:人民?|海事|运输|军事|知识产权|互联网|金融|林区|农垦|[基中]级|基层)法院"
 )
 
 _HEADER_LENGTH = 600
@@ -24,8 +25,12 @@ _HEADER_END = re.compile(
 )
 _DOCUMENT_KIND = re.compile(r"(?:判决|裁定|调解|决定|通知)书")
 _LABEL = re.compile("^.*(?:文书内容|审理法院|[判裁决][决定]书|一案|发布日期|浏览)")
+_COURT_PREFIX = re.compile("^(?:文书内容|[一二再]审|中华人民共和国)+")
 _SIGNATURE = re.compile(r"审\s{0,4}判\s{0,4}[长员]|陪\s{0,4}审\s{0,4}员|书\s{0,4}记\s{0,4}员")
 _FULL_DATE = re.compile(FULL_DATE)
+_HEADING = re.compile(
+    r"[判裁调决通]\s*[决定解知]\s*书(?:\s*（\s*[0-9]{4}\s*）[^。，]{1,40}?号(?:之[一二三四五六七八九十]+)?)?(?=\s|$)|号(?=\s*\n)"
+)
 _GUIDING_CASE = re.compile(r"指导性?案例第?[0-9一二三四五六七八九十百]{1,6}号")
 
 
@@ -53,19 +58,20 @@ def get_court_level(court: str) -> str | None:
 
 @cache
 def _load_provinces() -> tuple[dict[str, str], dict[str, str]]:
-    """Return each province by the first two characters of its name, and by its abbreviation."""
-    provinces = load_word_list("provinces")["provinces"]
-    by_abbreviation = {
-        abbreviation: name for name, abbreviations in provinces.items() for abbreviation in abbreviations
-    }
-    return {name[:2]: name for name in provinces}, by_abbreviation
+    """Return each province by its own and its prefectures' names, and by its abbreviation."""
+    provinces = load_word_list("provinces")
+    by_place = {place: name for name, entry in provinces.items() for place in entry["prefectures"].split()}
+    by_abbreviation = {letter: name for name, entry in provinces.items() for letter in entry["abbreviations"]}
+    return by_place | {name[:2]: name for name in provinces}, by_abbreviation
 
 
 def find_province(court: str | None, case_number: str | None) -> str | None:
-    by_prefix, by_abbreviation = _load_provinces()
-    # 河北区, 海南藏族自治州 and 吉林市 are no provinces, although the last lies in its namesake.
-    if court and court[:2] in by_prefix and not re.match("..(?:[区县]|藏族)", court):
-        return by_prefix[court[:2]]
+    by_place, by_abbreviation = _load_provinces()
+    for length in (4, 3, 2) if court else ():
+        place, rest = (court or "")[:length], (court or "")[length:]
+        # A district or county may be named like a place in another province: 河北区, 甘南县.
+        if place in by_place and not re.match("[区县]", rest):
+            return by_place[place]
     # Only case numbers in the form used since 2016 open with the province.
     code = re.match(r"（20(?:1[6-9]|[2-9].)）(.)(?:[0-9]{2,4})?[刑民行执]", case_number or "")
     return by_abbreviation.get(code[1]) if code else None
@@ -74,19 +80,19 @@ def find_province(court: str | None, case_number: str | None) -> str | None:
 def _find_court(header_text: str) -> str | None:
     # A title may name the court of another case, so the last name before the kind of document is taken.
     lines = re.sub(r"(?<=(?<![\u4e00-\u9fff])[\u4e00-\u9fff]) +(?=[\u4e00-\u9fff](?![\u4e00-\u9fff]))", "", header_text)
-    lines = re.sub(r"(?<=[省市区县州])\s+(?=[\u4e00-\u9fff]{0,20}法院)", "", lines)
+    lines = re.sub(r"(?<=[省市区县州])\s+(?=[\u4e00-\u9fff]{0,20}法院)|\s+(?=人民法院)", "", lines)
     courts = [
         match[0]
         for line in lines.split()
         if (match := COURT.search(_LABEL.sub("", line) if "法院" in _LABEL.sub("", line) else line))
     ]
-    return courts[-1].removeprefix("文书内容").removeprefix("中华人民共和国") if courts else None
+    return _COURT_PREFIX.sub("", courts[-1]) if courts else None
 
 
 def _find_date(layout: Layout, header_text: str) -> str | None:
     """Return the date among the signatures, or on a line of its own after the orders."""
     start = layout.orders[0] if layout.orders else max(len(layout.text) - 300, 0)
-    for signature in _SIGNATURE.finditer(layout.text, start):
+    for signature in _SIGNATURE.finditer(layout.text, start if layout.orders else 0):
         window = remove_whitespace(layout.text[signature.end() : signature.end() + 60]).partition("。")[0]
         if (match := _FULL_DATE.search(window)) and "，" not in window[: match.end() + 1]:
             return parse_time(match[0]).value
@@ -102,9 +108,17 @@ def _find_date(layout: Layout, header_text: str) -> str | None:
     return None
 
 
+def _remove_unfinished_sentence(header_text: str, opening: str) -> str:
+    """Return the headings of `header_text`, which ends inside a sentence."""
+    # A title may itself hold a comma.
+    first_stop = opening.find("。") if "。" in opening else len(header_text)
+    headings = list(_HEADING.finditer(opening, 0, first_stop))
+    return opening[: headings[-1].end()] if headings else ""
+
+
 def parse_header(layout: Layout, metadata: Mapping[str, str]) -> Header:
     """Return the fields of the judgment's own header, else those of its row's `metadata`."""
-    opening = layout.text[:_HEADER_LENGTH]
+    opening = repair_digits(layout.text[:_HEADER_LENGTH]).lstrip("。， \n")
     end = _HEADER_END.search(opening)
     header_text = opening[: end.start()] if end else opening
     if end and end[0] in "。，":
@@ -113,9 +127,7 @@ def parse_header(layout: Layout, metadata: Mapping[str, str]) -> Header:
     compact = remove_whitespace(header_text)
     own_numbers = CASE_NUMBER.findall(compact)
     case_number = own_numbers[-1] if own_numbers else normalize_case_number(metadata.get("案号", "")) or None
-    court = (
-        _find_court(header_text) or remove_whitespace(metadata.get("法院", "")).removeprefix("中华人民共和国") or None
-    )
+    court = _find_court(header_text) or _COURT_PREFIX.sub("", remove_whitespace(metadata.get("法院", ""))) or None
     return Header(
         text=compact,
         case_number=case_number,
@@ -125,16 +137,3 @@ def parse_header(layout: Layout, metadata: Mapping[str, str]) -> Header:
         date=_find_date(layout, compact) or parse_time(metadata.get("裁判日期", "").strip()[:11]).value,
         guiding_case=bool(_GUIDING_CASE.search(compact)),
     )
-
-
-_HEADING = re.compile(
-    r"[判裁调决通]\s*[决定解知]\s*书(?:\s*（\s*[0-9]{4}\s*）[^。，]{1,40}?号(?:之[一二三四五六七八九十]+)?)?(?=\s|$)|号(?=\s*\n)"
-)
-
-
-def _remove_unfinished_sentence(header_text: str, opening: str) -> str:
-    """Return the headings of `header_text`, which ends inside a sentence."""
-    # A title may itself hold a comma.
-    first_stop = opening.find("。") if "。" in opening else len(header_text)
-    headings = list(_HEADING.finditer(opening, 0, first_stop))
-    return opening[: headings[-1].end()] if headings else ""

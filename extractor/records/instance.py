@@ -31,7 +31,11 @@ def detect_instance(layout: Layout, header: Header) -> str | None:
     """Return "first", "appeal", "retrial", "review" or "enforcement"; None for a text that shows no proceedings."""
     opening = layout.get_text("header", "parties", "procedure") or layout.text[:1500]
     orders = layout.get_orders_text()
-    if re.search("减去|减为|予以假释|不予减刑", orders) or re.search("^[^。]*撤销[^。]*缓刑.*收监执行", orders[:400]):
+    convicts = re.search("(?:被告人|上诉人)[^，。]{2,10}犯", orders)
+    if not convicts and (
+        re.search("减去(?:有期|余|剩|刑|拘役|残)|减为(?:有期|无期)|予以假释|不予减刑|减完", orders)
+        or re.search("^[^。]*撤销[^。]*缓刑.*收监执行", orders[:400])
+    ):
         return "enforcement"
     if re.match("(?:一、)?不?予?核准", orders) and "维持" not in orders[:6]:
         return "review"
@@ -39,6 +43,8 @@ def detect_instance(layout: Layout, header: Header) -> str | None:
     # The court's abbreviation comes before 刑 or 民, and may hold any character.
     code = re.sub("^[^刑民]*", "", code) or code
     by_number = next((name for name, pattern in _CASE_NUMBER_INSTANCES if re.search(pattern, code)), None)
+    if by_number == "first" and re.search("收监|监外执行", header.text):
+        return "enforcement"
     if by_number:
         return by_number
     if not (layout.orders or "parties" in layout.section_names or header.text):
@@ -67,7 +73,7 @@ def detect_disposition(layout: Layout, instance: str | None, is_criminal: bool) 
             return "upheld"
         if re.search("准[许予][^。]{0,30}撤回", orders):
             return "withdrawn"
-        return "changed" if re.search("减去|减为|减刑|假释|撤销|收监|改为", orders) else None
+        return "changed" if re.search("减去|减为|减刑|减完|假释|撤销|收监|改为", orders) else None
     if not orders:
         is_dismissed = re.search("驳回|应予维持|予以维持|不符合[^。]{0,40}(?:再审|重新审判)", layout.text[-400:])
         return "upheld" if instance == "retrial" and is_dismissed else None

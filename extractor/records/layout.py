@@ -11,15 +11,20 @@ from ontology.trees import Section
 
 # Longer sentences are split, which bounds the cost of every pattern that is applied to a sentence.
 MAXIMUM_SENTENCE_LENGTH = 800
+_MAXIMUM_ORDERS_LENGTH = 3000
 
 _ORDERS_OPENING = re.compile(
-    r"(?:判 ?决|裁 ?定|决 ?定|判处|判令|改判) ?如 ?下[：；，。]?|(?:规定|如下)，?(?:作出如下)?(?:判决|裁定)："
+    r"(?:判 ?决|裁 ?定|决 ?定|判处|判令|改判)(?:意见|结果)? ?如 ?下[：；，。]?|(?:规定|如下)，?(?:作出)?(?:如下)?(?:判决|裁定|决定)[：；]|作出?如下(?:判决|裁定)：?"
 )
 _ORDERS_CLOSING = re.compile(
     r"如果?不服本|不服本(?:判决|裁定)|本(?:判决|裁定)书?(?:为|系|是|即为)终审|本(?:判决|裁定)书?(?:[自一]经?)?(?:送达|宣告)[^。，]{0,8}发生法律效力"
     r"|审\s{0,4}判\s{0,4}[长员]|书\s{0,4}记\s{0,4}员"
 )
-_COURT_OPINION = re.compile("本院(?:经?[再复]?审[理查]?后?)?认为")
+# A judgment in table form has a heading instead of the formula, and some others have neither.
+_BARE_ORDER = re.compile(
+    r"(?:^|(?<=[\s。：；，果文决]))(?:一、)?(?:被告人|被告单位)[^，。；\n]{2,40}犯[^。；\n]{2,40}罪，?(?:判处|免[予于]|单处)"
+)
+_COURT_OPINION = re.compile("本院(?:经?[再复]?审[理查]?后?)?(?:认为|意见)|判决理由|裁判理由")
 _RECITAL_SECTIONS = ("procedure", "claim", "defence", "evidence")
 
 
@@ -63,20 +68,41 @@ class Layout:
 
     def _find_orders(self) -> tuple[int, int] | None:
         """Prefer the formula 判决如下 to the tagged sections: a lower court's formula precedes 本院认为."""
+        last_opinion = max((match.start() for match in _COURT_OPINION.finditer(self.text)), default=0)
         openings = list(_ORDERS_OPENING.finditer(self.text))
-        tagged = [opening for opening in openings if self._is_near_verdict(opening)]
+        own = [opening for opening in openings if opening.start() > last_opinion]
+        tagged = [opening for opening in own or openings[-1:] if self._is_near_verdict(opening)]
         start = next((section.start for section in self._sections if section.name == "verdict"), None)
-        if tagged or (openings and start is None):
-            last_opinion = max((match.start() for match in _COURT_OPINION.finditer(self.text)), default=0)
-            candidates = tagged or openings
-            opening = next((match for match in candidates if match.start() > last_opinion), candidates[-1])
-            if tagged or self._get_tagged_section(opening.start()) not in _RECITAL_SECTIONS:
-                start = opening.end()
+        if tagged:
+            start = tagged[0 if last_opinion else -1].end()
+        elif own and self._may_be_own_order(own[-1].start()):
+            start = own[-1].end()
+        else:
+            start = self._find_bare_order(max(last_opinion, self.text.rfind("判决结果")), start)
         if start is None:
             return None
         closing = _ORDERS_CLOSING.search(self.text, start)
         footers = (section.start for section in self._sections if section.name == "footer" and section.start > start)
         return start, closing.start() if closing else next(footers, len(self.text))
+
+    def _may_be_own_order(self, offset: int) -> bool:
+        """Return False for an order that is only recited, in a text that is cut off before the court's own."""
+        is_recited = self._get_tagged_section(offset) in _RECITAL_SECTIONS
+        return not is_recited or bool(_ORDERS_CLOSING.search(self.text, offset, offset + _MAXIMUM_ORDERS_LENGTH))
+
+    def _find_bare_order(self, earliest: int, tagged_start: int | None) -> int | None:
+        if not earliest and tagged_start is None and not _ORDERS_CLOSING.search(self.text):
+            return None
+        for order in _BARE_ORDER.finditer(self.text, earliest):
+            before = self.text[max(order.start() - 12, 0) : order.start()]
+            if self._get_tagged_section(order.start()) == "verdict":
+                # The tagged verdict may open with an order that convicts nobody.
+                return tagged_start
+            is_quoted = re.search("建议|原[判审]|一审|认定|作出|以$", before)
+            has_heading = re.search(r"(?:判决|结果)\s*$", before) and self._may_be_own_order(order.start())
+            if not is_quoted and (earliest or has_heading):
+                return order.start()
+        return tagged_start
 
     def _is_near_verdict(self, opening: re.Match[str]) -> bool:
         return self._get_tagged_section(opening.start()) == "reasoning" or "verdict" in (

@@ -15,21 +15,24 @@ FINE = rf"罚金?(?:[为计款各：]|共计|合计|人民?币|民币){{0,3}}(?:
 _FIRST_NAME_CODE = 0xF0000
 _NAME = "[\U000f0000-\U000fffff]"
 _TOKEN = re.compile(
-    rf"""(?P<item>(?:^|(?<=[。；：”]))(?:[一二三四五六七八九十]{{1,3}}|[0-9]{{1,2}})[、.](?![0-9]))
+    rf"""(?P<item>(?:^|(?<=[。；：”果]))(?:[一二三四五六七八九十]{{1,3}}|[0-9]{{1,2}})[、.](?![0-9]))
     | (?P<names>(?:{DEFENDANT_TITLE})*{_NAME}(?:[、和及](?:{DEFENDANT_TITLE})*{_NAME})*)
     | (?P<unknown_name>{DEFENDANT_TITLE}(?!犯|的))
     | (?P<prior>(?:与|连同|加上?|和|同|合并)(?:其|{DEFENDANT_TITLE}|{_NAME})*(?:原|前|之前|此前|先前|尚未|未执行|余刑|漏罪|[^，。；]{{0,30}}(?:法院|本院|判决))
-        |(?:前罪|原判决?|原犯|前犯|前因|原因犯|原被|曾因)(?=[^。]{{0,150}}(?:决定|合并)执行))
-    | (?P<combination>(?:决定|合并|并罚后?，?|应)(?:对其|对{_NAME}|合并|实际|应|予以|仍)*(?:执行|判处)(?!的|部分)|并罚，?决定|合并为)
+        |(?:前罪|原判决?|原犯|前犯|前因|原因犯|原被|曾因))
+    | (?P<combination>(?:决定|合并|并罚后?，?|应)(?:对?其|对{_NAME}|合并|实际|应|予以|仍)*(?:执行|判处)(?!的(?!刑[期罚][为是])|部分)
+        |并罚，?决定|合并为|(?<=[，；])执行(?=有期|无期|死刑))
     | (?P<total>总和?刑期|总合刑期|合并刑期|合计刑期|刑期总和)
     | (?P<revocation>撤[销消]|不予?核准)
     | (?P<approval>维持|核准)
     | (?P<change>改判|减为|改为)
     | (?:(?<![罪侵主从累该])(?P<convicted>犯)|以|构成)(?!{_NAME}|被告|上诉|原审)(?P<charges>{CHARGE_LIST})
+    | (?<={_NAME}犯)(?P<unmarked_charge>[^罪，。；]{{2,12}})(?=，判处)
     | (?<={_NAME})(?P<bare_charge>(?![因的系]){CHARGE})(?=，?判处)
-    | (?P<kind>{TERM_PENALTY})(?:刑期|为|各|：|，)?(?P<term>{TERM})
+    | (?P<kind>{TERM_PENALTY})(?:刑期|[为各：，年刑])?(?P<term>{TERM})
     | (?<=[处行\U000f0000-\U000fffff])(?P<leading_term>{TERM})的?(?P<trailing_kind>有期徒刑|拘役|管制)
-    | (?P<fixed_penalty>无期徒刑|死刑，?(?:缓期|缓刑)|死刑|免[予于除]?(?:刑事)?(?:处罚|处分|刑罚)|无罪)
+    | (?:(?<=执行)|(?<=判处))(?:徒刑|刑期为?)?(?P<bare_term>{TERM})(?=[，。；]|$)
+    | (?P<fixed_penalty>无期(?:徒刑)?|死刑，?(?:缓期|缓刑)|死刑|免[予于除]?(?:刑事)?(?:处罚|处分|刑罚)|无罪)
     | 缓[刑期](?:考验期限?|执行|为|期|各)*(?P<probation>{TERM})
     | (?P<fine>{FINE})
     | (?P<confiscation>没收(?:其?个人)?的?(?:全部|所有)(?:个人)?财产|没收个人财产全部)
@@ -37,7 +40,10 @@ _TOKEN = re.compile(
     | (?P<stop>[。；])""",
     re.VERBOSE,
 )
-_NOT_A_CHARGE = re.compile(rf"{_NAME}|判[处决]|^[上前下及]|[原前数两二本新漏该此定]罪$|的[犯罪]|事实")
+_NOT_A_CHARGE = re.compile(
+    rf"{_NAME}|判处|(?<!执行)判决|^[上前下及]|(?:[原前数两二本新漏该此]|(?<!裁)定)罪$|的[犯罪]|事实"
+)
+_MAXIMUM_PUBLIC_SURVEILLANCE_MONTHS = 36
 
 
 @dataclass
@@ -80,7 +86,9 @@ def normalize_penalty(text: str) -> str:
         return "死缓" if "缓" in text else "死刑"
     if text.startswith("免"):
         return "免予刑事处罚"
-    return text if text in ("拘役", "管制", "无期徒刑", "无罪") else "有期徒刑"
+    if text.startswith("无期"):
+        return "无期徒刑"
+    return text if text in ("拘役", "管制", "无罪") else "有期徒刑"
 
 
 class _OrderReader:
@@ -119,10 +127,10 @@ class _OrderReader:
             self._scope = None
             self._targets = self._start_combination()
         elif token["prior"]:
-            self._mark_prior_sentence()
+            self._mark_prior_sentence(token)
         elif token["total"]:
             self._scope = "total"
-        elif token["charges"] or token["bare_charge"]:
+        elif token["charges"] or token["bare_charge"] or token["unmarked_charge"]:
             self._read_charges(token)
         elif self._scope is None:
             self._read_punishment(token)
@@ -136,15 +144,20 @@ class _OrderReader:
             ruling.combined = combined
         return [combined]
 
-    def _mark_prior_sentence(self) -> None:
+    def _mark_prior_sentence(self, token: re.Match[str]) -> None:
+        is_merged = re.search("(?:决定|合并)[^，。]{0,6}执行|并罚", token.string[token.end() : token.end() + 300])
+        follows_sentence = any(name in self.rulings for name in self._subjects)
+        if not is_merged or (token[0].endswith(("法院", "本院", "判决")) and not follows_sentence):
+            return
         self._scope = "prior"
         for ruling in self._get_rulings():
             ruling.includes_prior_sentence = True
 
     def _read_item(self, numeral: str) -> None:
         # The numbers of quoted orders are out of sequence.
-        if not self._is_in_quotes and parse_number(numeral) == self._item_number + 1:
-            self._item_number += 1
+        number = parse_number(numeral)
+        if not self._is_in_quotes and (number == self._item_number + 1 or (number, self._item_number) == (2, 0)):
+            self._item_number = int(number or 0)
             self._scope, self._is_quoting = None, False
 
     def _read_revocation(self, token: re.Match[str]) -> None:
@@ -189,7 +202,7 @@ class _OrderReader:
             self._scope = self._scope if self._scope in ("revoked", "prior") else None
 
     def _read_charges(self, token: re.Match[str]) -> None:
-        text = token["charges"] or token["bare_charge"]
+        text = token["charges"] or token["bare_charge"] or f"{token['unmarked_charge']}罪"
         if self._scope == "prior" and re.search(
             "[，；。](?:现|又|本次|今)$", token.string[max(token.start() - 4, 0) : token.start()]
         ):
@@ -213,6 +226,13 @@ class _OrderReader:
             ruling.convictions[self._charges[0]] = punishment
         return [punishment]
 
+    def _infer_penalty(self, months: Number | None) -> str | None:
+        """Return the kind of a term that is told without one: that of the parts, or the only one that is so long."""
+        kinds = {part.penalty for ruling in self._get_rulings() for part in ruling.convictions.values()} - {None}
+        if "有期徒刑" in kinds or (months or 0) > _MAXIMUM_PUBLIC_SURVEILLANCE_MONTHS:
+            return "有期徒刑"
+        return kinds.pop() if len(kinds) == 1 else None
+
     def _read_punishment(self, token: re.Match[str]) -> None:
         if token["fixed_penalty"] == "无罪":
             self._charges, self._targets = [], []
@@ -227,6 +247,9 @@ class _OrderReader:
                 target.fine = target.fine or parse_money(token["fine"]).value
             elif token["confiscation"]:
                 target.confiscates_all_property = True
+            elif token["bare_term"] and not target.penalty:
+                target.months = parse_months(token["bare_term"]).value
+                target.penalty = self._infer_penalty(target.months)
             elif not target.penalty:
                 target.penalty = normalize_penalty(token["kind"] or token["trailing_kind"] or token["fixed_penalty"])
                 target.months = parse_months(token["term"] or token["leading_term"] or "").value
@@ -234,7 +257,7 @@ class _OrderReader:
 
 def parse_orders(text: str, roster: Roster, default_name: str | None) -> dict[str, Ruling]:
     """Return each defendant's ruling in folded `text`. A sentence that names nobody is `default_name`'s."""
-    text = re.sub(_NAME, "", text)
+    text = re.sub(f"{_NAME}|《[^《》]{{1,80}}》", "", text)
     names: list[str] = []
     pieces, position = [], 0
     for start, end, name in roster.find_names(text):

@@ -2,6 +2,7 @@
 
 import re
 
+from extractor.records.characters import remove_whitespace
 from extractor.records.layout import Layout
 from extractor.records.numbers import parse_number
 from ontology.record import Provision
@@ -17,24 +18,26 @@ _CITATION_TOKEN = re.compile(
     | (?P<paragraphs>(?:{_NUMERALS}|(?:（{_NUMERAL}）、?){{1,6}}))款""",
     re.VERBOSE,
 )
+_ISSUER = re.compile("最高人民法院|最高人民检察院|全国人民代表大会常务委员会|(?:公安|司法|国家安全)部")
+_BASIS_HEADING = re.compile(r"(?:判决|裁判|法律)(?:根据|依据)\s{1,8}(?=依照|《)")
 _LEGAL_BASIS = re.compile("依照|依据|根据|按照|据此")
 _MAXIMUM_BASIS_LENGTH = 1500
 _NATIONAL_PREFIX = "中华人民共和国"
 
 
 def _normalize_law(issuer: str, title: str) -> str:
-    title = re.sub("[〈<﹤＜«‹]|&lt；?", "《", title)
-    title = re.sub("[〉>﹥＞»›]|&gt；?", "》", title)
+    """Return one form of a title: a statute with the state's name, an interpretation with its issuers."""
+    title = re.sub("[〈<﹤＜«‹]", "《", title)
+    title = re.sub("[〉>﹥＞»›]", "》", title)
     title = re.sub("（[0-9]{4}[^（）]{0,6}）$", "", title)
     if "关于" in title:
-        return issuer + title if title.startswith("关于") else title
+        issuers, _, subject = (issuer + title if title.startswith("关于") else title).partition("关于")
+        subject = subject.replace("》", "", 1) if issuers.endswith("《") else subject
+        return "、".join(_ISSUER.findall(issuers) or [issuers]) + "关于" + subject
     # Judgments often misspell or omit the state's name.
-    short_title = re.sub("^中[华人民共和国]{3,7}", "", title)
-    return (
-        _NATIONAL_PREFIX + short_title
-        if re.fullmatch("[^《》]{0,14}(?:(?<!办)法|法典|通则|总则)", short_title)
-        else title
-    )
+    short_title = re.sub("^.*?(?:共和国|中华人民(?:共和?|[共和]国|国))", "", title)
+    is_statute = re.fullmatch("[^《》]{0,14}(?:(?<!办)法|法典|通则|总则)", short_title)
+    return _NATIONAL_PREFIX + short_title if is_statute else title
 
 
 def _parse_numerals(text: str) -> list[int]:
@@ -67,8 +70,14 @@ def parse_provisions(text: str) -> tuple[Provision, ...]:
     )
 
 
-def find_provisions(layout: Layout) -> tuple[Provision, ...]:
-    """Return the provisions of the legal basis that introduces the orders (依照…之规定，判决如下)."""
+def _parse_basis_row(layout: Layout) -> tuple[Provision, ...]:
+    """Return the provisions under the heading 判决根据 of a judgment in table form."""
+    heading = _BASIS_HEADING.search(layout.text) if layout.orders else None
+    row = layout.text[heading.end() : heading.end() + _MAXIMUM_BASIS_LENGTH].partition("。")[0] if heading else ""
+    return parse_provisions(remove_whitespace(row))
+
+
+def _parse_legal_basis(layout: Layout) -> tuple[Provision, ...]:
     end = layout.orders[0] if layout.orders else len(layout.text)
     sentences = [
         sentence
@@ -79,9 +88,14 @@ def find_provisions(layout: Layout) -> tuple[Provision, ...]:
     ]
     basis = ""
     for sentence in reversed(sentences):
-        basis = "".join(layout.text[sentence.start : min(sentence.end, end)].split()) + basis
+        basis = remove_whitespace(layout.text[sentence.start : min(sentence.end, end)]) + basis
         if (opening := _LEGAL_BASIS.search(basis)) and (provisions := parse_provisions(basis[opening.start() :])):
             return provisions
         if sentence.section not in ("reasoning", "verdict") or ("《" in basis and basis.count("。") > 1):
             break
     return parse_provisions(basis) if layout.orders else ()
+
+
+def find_provisions(layout: Layout) -> tuple[Provision, ...]:
+    """Return the provisions of the legal basis that introduces the orders (依照…之规定，判决如下)."""
+    return _parse_legal_basis(layout) or _parse_basis_row(layout)

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, reduce
 
 from extractor.records.characters import remove_parentheses
 from extractor.records.layout import Layout
 from extractor.records.word_lists import load_word_list
 
-MASK = "某×XxＸ*＊"
+MASK = "某×Xx*"
 DEFENDANT_TITLE = "(?:原审|一审|同案)?(?:被告人|被告单位|上诉人|上诉单位|罪犯|犯罪嫌疑人)"
 # A judgment with more names than this is searched for the first ones only.
 _MAXIMUM_NAME_COUNT = 400
@@ -21,6 +21,7 @@ _INTRODUCTION = re.compile(
     rf"(?:^|(?<=[号书；])|(?<=当事人)|(?<=信息))(?P<titles>(?:{_STAGE}(?:{_TITLE})(?:（[^（）]{{1,40}}）)?[暨、]?){{1,3}})"
     r"(?:（?自报）?|姓名)?：?(?P<name>[^，。；：、（）]{1,40}(?:（[^（）]{1,8}）[^，。；：、（）]{0,20}(?:公司|厂))?)"
 )
+_DOCUMENT_TITLE = re.compile("[^。]*(?:判决|裁定|决定)书")
 _TITLE_PATTERN = re.compile(_TITLE)
 _NAME_END = re.compile(
     "(?<=..)(?:[男女]$|曾?因|曾用名|又名|别名|绰号|外号|化名|于[0-9]|[12][0-9]{3}年|系|出?生于|涉嫌|犯.+罪|现[羁押在住]|住)"
@@ -28,7 +29,7 @@ _NAME_END = re.compile(
 _NOT_A_NAME = re.compile("|".join(_WORDS["not_in_names"]))
 _ORGANIZATION = re.compile(f"(?:{'|'.join(_WORDS['organization_endings'])})$")
 _SENTENCED_NAME = re.compile(
-    rf"(?:{DEFENDANT_TITLE})+：?((?:(?!被告|上诉)[^，。；：“”犯]){{2,40}}?)，?(?:因本案|因|所|系)?(?:犯(?!罪)[^，。；]{{2,32}}罪|无罪)"
+    rf"(?:{DEFENDANT_TITLE})+：?((?:(?!被告|上诉)[^，。；：“”犯]){{2,40}}?)，?(?:因本案|因|所|系|(?<=、..)均|(?<=、...)均)?(?:犯(?!罪)[^，。；]{{2,32}}罪|无罪)"
 )
 _SHORT_NAME = re.compile("（(?:以下|下)?(?:均?简?称为?)：?“?([^（）“”]{2,16})”?）")
 
@@ -53,6 +54,12 @@ def is_same_name(short: str, full: str) -> bool:
     if not short[1:].strip(MASK) and not re.search("[甲乙丙丁戊己庚辛0-9]$", full):
         return True
     return len(short) == len(full) and all(a == b or a in MASK or b in MASK for a, b in zip(short, full, strict=True))
+
+
+def _is_misspelling(name: str, listed: str) -> bool:
+    """Return whether two unmasked names of three or more characters differ in just one."""
+    is_comparable = len(name) == len(listed) > 2 and not set(name + listed) & set(MASK)
+    return is_comparable and sum(a != b for a, b in zip(name, listed, strict=True)) == 1
 
 
 class Roster:
@@ -126,16 +133,19 @@ def _get_introduced_role(titles: str, is_criminal: bool) -> str | None:
 def _add_introduced_parties(roster: Roster, layout: Layout, is_criminal: bool) -> None:
     has_section = "parties" in layout.section_names
     for sentence in layout.get_sentences("header", "parties", "procedure") if has_section else ():
-        for match in _INTRODUCTION.finditer(sentence.text):
+        if _DOCUMENT_TITLE.fullmatch(sentence.text):
+            continue
+        # 丁某（心）德 gives another spelling inside the name.
+        for match in _INTRODUCTION.finditer(re.sub("（.）", "", sentence.text)):
             name = match["name"] if is_organization(match["name"]) else _NAME_END.split(match["name"])[0]
             role = _get_introduced_role(match["titles"], is_criminal)
             # Outside the list of parties, only a name with personal details is an introduction.
-            is_listed = sentence.section == "parties" or re.match("，[男女]", sentence.text[match.end() :])
+            is_listed = sentence.section == "parties" or re.match("，[男女]", match.string[match.end() :])
             if not (role and is_listed and is_plausible_name(name)):
                 continue
             # A later sentence about a listed party (被告人张某到庭) introduces no one.
             is_clean = name == match["name"] and re.match(
-                "[，。（]", sentence.text[match.end() : match.end() + 1] or "。"
+                "[，。（]", match.string[match.end() : match.end() + 1] or "。"
             )
             if any(name.startswith(known) for known in roster.roles) and not (is_clean and len(name) <= 4):
                 continue
@@ -143,7 +153,7 @@ def _add_introduced_parties(roster: Roster, layout: Layout, is_criminal: bool) -
                 roster.roles[name] = role
             roster.add_party(name, role)
             roster.introductions.setdefault(name, sentence.start)
-            if is_organization(name) and (short_name := _SHORT_NAME.match(sentence.text, match.end())):
+            if is_organization(name) and (short_name := _SHORT_NAME.match(match.string, match.end())):
                 roster.add_alias(short_name[1], name)
             if len(roster.roles) >= _MAXIMUM_NAME_COUNT:
                 return
@@ -157,8 +167,12 @@ def find_sentenced_names(text: str) -> list[str]:
 
 def add_sentenced_parties(roster: Roster, text: str, role: str) -> None:
     """Add each name that `text` convicts, as an alias where it is a listed defendant's name masked differently."""
-    names = find_sentenced_names(text)
-    mentioned = {name for _, _, name in roster.find_names(text)}
+    # In 李长所犯, 所 may be the end of a listed name.
+    names = [f"{name}所" if f"{name}所" in roster.aliases else name for name in find_sentenced_names(text)]
+    # 张某某 is not mentioned by the conviction of 张某某1.
+    unknown = [name for name in names if name not in roster.aliases]
+    remainder = reduce(lambda rest, name: rest.replace(f"{name}犯", ""), unknown, text)
+    mentioned = {name for _, _, name in roster.find_names(remainder)}
     unmentioned = [name for name in roster.get_names("defendant") if name not in mentioned]
     for name in names:
         if name in roster.aliases:
@@ -168,6 +182,7 @@ def add_sentenced_parties(roster: Roster, text: str, role: str) -> None:
         listed = roster.find_variant(name, unmentioned) or next(
             (candidate for candidate in unmentioned if is_same_name(candidate, name)), None
         )
+        listed = listed or next((candidate for candidate in unmentioned if _is_misspelling(name, candidate)), None)
         if not listed and len(names) == 1 and unmentioned == roster.get_names("defendant") and len(unmentioned) == 1:
             listed = unmentioned[0]
         if listed:
@@ -177,10 +192,29 @@ def add_sentenced_parties(roster: Roster, text: str, role: str) -> None:
             roster.add_party(name, role)
 
 
+def _remove_misspelt_defendants(roster: Roster, layout: Layout) -> None:
+    """Make an alias of a listed name that the text never repeats, when another defendant's name starts like it."""
+    defendants = roster.get_names("defendant")
+    orders = layout.get_orders_text()
+    for name in defendants if len(defendants) > 1 else ():
+        others = [other for other in roster.get_names("defendant") if other != name and other[0] == name[0]]
+        if (
+            len(others) == 1
+            and name not in orders.replace(others[0], "")
+            and layout.text.count(name) - (layout.text.count(others[0]) if name in others[0] else 0) <= 1
+        ):
+            del roster.roles[name]
+            roster.aliases[name] = others[0]
+            if name in roster.introductions:
+                start = roster.introductions.pop(name)
+                roster.introductions[others[0]] = min(start, roster.introductions.get(others[0], start))
+
+
 def build_roster(layout: Layout, is_criminal: bool) -> Roster:
     """Return the parties that the judgment lists, and the defendants that its orders name."""
     roster = Roster()
     _add_introduced_parties(roster, layout, is_criminal)
     if is_criminal:
         add_sentenced_parties(roster, layout.get_orders_text(), "defendant")
+        _remove_misspelt_defendants(roster, layout)
     return roster

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from extractor.records.characters import remove_parentheses
+from extractor.records.charges import CHARGE_LIST, split_charges
 from extractor.records.layout import Layout, Sentence
 from extractor.records.numbers import TERM, parse_months, simplify_number
 from extractor.records.orders import Punishment, Ruling, parse_orders
@@ -16,10 +17,13 @@ _NOT_PRONOUNCED = re.compile(
     "建议|请求|要求|[应当可以予]判处|曾因|曾于|因犯[^。]*被[^。]*判|前科|上诉称|上诉提出|辩称|上诉理由|辩护"
 )
 _OWN_PRONOUNCEMENT = re.compile(
-    "(?:认定|判决|以)[：，]?(?:一、)?(?:原审)?被告人[^，。；]{2,20}犯[^。；]{2,40}罪，?判处|罪，?(?:分别)?判处(?:原审)?被告人"
+    "(?:认定|判决|以|如下|^)[：，]?(?:一、|（一）)?(?:原审)?被告人[^，。；]{2,20}犯[^。；]{2,40}罪，?判处|罪，?(?:分别)?判处(?:原审)?被告人"
 )
+_CONTINUATION = re.compile("（|[一二三四五六七八九十]+、|[并与犯]|数罪|总和|撤销")
+_CONSTITUTED_CHARGE = re.compile(f"(?<![不否未])构成了?({CHARGE_LIST})")
+_CASE_CHARGE = re.compile(f"犯({CHARGE_LIST})一案")
 _REDUCTION = re.compile(
-    rf"(?:减去|减刑)(?:其|了)?(?:有期徒刑|刑期|拘役|余刑)?(?P<reduction>{TERM})|减为(?:有期徒刑(?P<term>{TERM})|(?P<life>无期徒刑))|(?P<release>减去[余剩残])"
+    rf"(?:减去|减刑)(?:其|了)?(?:有期徒刑|刑期|拘役|余刑)?(?P<reduction>{TERM})|减为(?:有期徒刑(?P<term>{TERM})|(?P<life>无期徒刑))|(?P<release>减去[余剩残]|减完)"
 )
 
 
@@ -47,39 +51,62 @@ def _get_default_name(roster: Roster) -> str | None:
     return defendants[0] if len(defendants) == 1 else None
 
 
-def _get_lower_passages(layout: Layout, instance: str | None) -> list[str]:
-    """Return each run of sentences that tells a lower court's orders, in order."""
-    sections = ("procedure", "claim", "parties", "findings") if instance == "enforcement" else ("procedure", "claim")
-    for candidates in (sections, ("parties", "defence", "evidence", "findings")):
-        passages: list[str] = []
-        previous_end = -1
-        for sentence in layout.get_sentences(*candidates):
-            is_own_case = instance == "enforcement" and "判处" in sentence.text and "建议" not in sentence.text[:20]
-            continues = sentence.start == previous_end and re.match(
-                "（|[一二三四五六七八九十]+、|[并与犯]|数罪|总和|撤销", sentence.text
-            )
-            is_opinion = candidates is not sections and not _OWN_PRONOUNCEMENT.search(sentence.text)
-            if is_own_case or continues or (is_pronouncement(sentence) and not is_opinion):
-                if sentence.start != previous_end:
-                    passages.append("")
-                passages[-1] += sentence.text
-                previous_end = sentence.end
-        if any("判处" in passage or "免" in passage for passage in passages):
-            return passages
-    return []
+def _get_lower_passages(layout: Layout, is_enforcement: bool) -> list[tuple[str, str]]:
+    """Return (section, text) for each run of sentences that tells a lower court's orders, in order."""
+    passages: list[tuple[str, str]] = []
+    previous_end = -1
+    for sentence in layout.get_sentences(
+        "parties", "procedure", "claim", "defence", "findings", "evidence", "reasoning"
+    ):
+        text, is_adjacent = sentence.text, sentence.start == previous_end
+        if not _PRONOUNCEMENT.search(text) and not (is_adjacent and _CONTINUATION.match(text)):
+            continue
+        if is_enforcement:
+            is_told = sentence.section != "reasoning" and "建议" not in text[:20]
+        elif is_adjacent or sentence.section in ("procedure", "claim"):
+            is_told = is_pronouncement(sentence) or bool(is_adjacent and _CONTINUATION.match(text))
+        else:
+            # Elsewhere a sentence is more often an earlier conviction, in the record or the evidence.
+            is_earlier = re.search("证[实明]|曾|因犯", text) or (sentence.section == "parties" and "一案" not in text)
+            is_told = bool(_OWN_PRONOUNCEMENT.search(text)) and is_pronouncement(sentence) and not is_earlier
+        if is_told:
+            section, earlier_text = passages.pop() if is_adjacent else (sentence.section, "")
+            passages.append((section, earlier_text + text))
+            previous_end = sentence.end
+    return passages
 
 
 def _parse_lower_rulings(layout: Layout, roster: Roster, instance: str | None) -> dict[str, Ruling]:
-    passages = _get_lower_passages(layout, instance)
-    default_name = _get_default_name(roster)
-    add_sentenced_parties(roster, "".join(passages), "accomplice" if roster.get_names("defendant") else "defendant")
+    passages = _get_lower_passages(layout, instance == "enforcement")
+    role = "accomplice" if roster.get_names("defendant") else "defendant"
+    add_sentenced_parties(roster, "".join(text for _, text in passages), role)
     rulings: dict[str, Ruling] = {}
-    for passage in passages:
-        passage = re.sub("，?(?:经[^，。；]{0,40})?(?:裁定[^，。；]{0,20})?减为.*", "", passage)
-        for name, ruling in parse_orders(passage, roster, default_name or _get_default_name(roster)).items():
-            if ruling.get_final_punishment().penalty and (ruling.convictions or name not in rulings):
+    for section, text in passages:
+        text = re.sub("(?:裁定[^，。；]{0,20})?减为.*", "", text)
+        for name, ruling in parse_orders(text, roster, _get_default_name(roster)).items():
+            # A later judgment in the history replaces an earlier one; a remark on one charge does not.
+            is_replacement = (
+                section in ("procedure", "claim", "parties")
+                and ruling.convictions
+                and (
+                    name not in rulings
+                    or len(ruling.convictions) >= len(rulings[name].convictions)
+                    or re.search("作出|改判", text)
+                )
+            )
+            if ruling.get_final_punishment().penalty and (name not in rulings or is_replacement):
                 rulings[name] = ruling
     return rulings
+
+
+def _add_missing_charge(layout: Layout, final: FinalRuling) -> None:
+    """Take the charge from the reasoning where a sole defendant's sentence is told without one."""
+    stated = _CONSTITUTED_CHARGE.findall(layout.get_text("reasoning")) or _CASE_CHARGE.findall(
+        layout.get_text("procedure")
+    )
+    charges = {charge for text in stated for charge in split_charges(text)}
+    if len(charges) == 1:
+        final.ruling.convictions[charges.pop()] = final.punishment
 
 
 def _merge_rulings(own: Ruling | None, lower: Ruling | None, orders: str) -> FinalRuling | None:
@@ -152,4 +179,8 @@ def find_final_rulings(
     if disposition == "remanded" or (disposition is None and lower):
         lower = {}
     rulings = {name: _merge_rulings(own.get(name), lower.get(name), orders) for name in roster.get_names("defendant")}
-    return {name: ruling for name, ruling in rulings.items() if ruling}
+    settled = {name: final for name, final in rulings.items() if final}
+    for final in settled.values():
+        if len(rulings) == 1 and not final.ruling.convictions and final.punishment.penalty != "无罪":
+            _add_missing_charge(layout, final)
+    return settled

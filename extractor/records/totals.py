@@ -53,8 +53,7 @@ def _sum_episode(figures: Sequence[Figure]) -> Number:
     covers_rest = (
         _is_close(largest.value, rest + cash + goods)
         or _is_close(largest.value, rest)
-        or (largest is totals[-1]
-        and largest.includes_cash)
+        or (largest is totals[-1] and largest.includes_cash)
     )
     total = largest.value if covers_rest else sum(values)
     if _is_close(total, goods) or not largest.includes_cash or cash > total:
