@@ -43,7 +43,7 @@ def clean_text(text: str) -> tuple[str, dict[str, str]]:
     if titles := [line for line in banner if _CASE_TITLE.fullmatch(line) and "：" not in line]:
         # Vendors print the case's title again at the top of each page.
         text = re.sub(rf"(?m)^[ 　]*{re.escape(titles[0])}[ 　\r]*$", "", text)
-    paragraphs = _remove_headings(_remove_trailer(restore_paragraphs(text)))
+    paragraphs = _remove_headings(_remove_trailer(restore_paragraphs(text, banner)))
     fields = {remove_whitespace(field[1]): field[2] for line in banner if (field := _BANNER_FIELD.fullmatch(line))}
     if titles:
         fields.setdefault("案件名称", titles[0])

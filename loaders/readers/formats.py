@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
-from typing import IO, TextIO
+from typing import IO, Any, TextIO
 
 from loaders.readers import archives, tables
 from loaders.readers.columns import ColumnOptions
@@ -19,7 +19,6 @@ from loaders.readers.limits import (
     MAX_NESTING_DEPTH,
     MAX_OFFICE_BYTES,
     MAX_ROW_CHARACTERS,
-    MAX_RTF_CONTROL_WORDS,
     MAX_WORD_MARKUP_BYTES,
     ExpansionBudget,
     ExpansionLimitError,
@@ -29,7 +28,7 @@ from loaders.readers.markup import convert_html, read_table_rows
 from loaders.readers.patterns import HEADER, HTML_TAG
 from loaders.readers.pdf import read_pdf_pages
 from loaders.readers.rows import read_rows
-from loaders.readers.word import read_word_text
+from loaders.readers.word import is_rtf, read_word_text
 from ontology.errors import KnowledgeBaseError
 
 RECORD_SHARD_SUFFIXES = (".records.jsonl", ".records.jsonl.gz")
@@ -84,7 +83,7 @@ def describe_error(error: Exception) -> str:
     return f"the file is damaged or in an unsupported format ({detail}). Download or save it again."
 
 
-def read_stream(stream: io.BufferedReader, file: Input) -> Iterator[Outcome]:
+def read_stream(stream: "io.BufferedReader[Any]", file: Input) -> Iterator[Outcome]:
     head = stream.peek(CHUNK_LENGTH)
     if not head:
         raise KnowledgeBaseError("the file is empty. Download or save it again.")
@@ -105,7 +104,7 @@ def read_stream(stream: io.BufferedReader, file: Input) -> Iterator[Outcome]:
     elif b"%PDF-" in head[:1024]:
         with archives.open_seekable(stream) as seekable:
             yield from read_judgments(read_pdf_pages(seekable), file.source)
-    elif head.startswith(_OLE_SIGNATURE) or _is_rtf(head):
+    elif head.startswith(_OLE_SIGNATURE) or is_rtf(head):
         yield from _read_office_file(stream, file)
     else:
         encoding = detect_encoding(head)
@@ -150,8 +149,6 @@ def _read_office_file(stream: IO[bytes], file: Input) -> Iterator[Outcome]:
     content = stream.read(MAX_OFFICE_BYTES + 1)
     if len(content) > MAX_OFFICE_BYTES:
         raise create_length_error("the file", MAX_OFFICE_BYTES, "bytes")
-    if _is_rtf(content[:100]) and content.count(b"\\") > MAX_RTF_CONTROL_WORDS:
-        raise create_length_error("the RTF", MAX_RTF_CONTROL_WORDS, "control words")
     office_format = anydoc.format_from_bytes(content)
     if office_format == "xlsx" and content.startswith(_OLE_SIGNATURE):
         return tables.read_xls(content, file.source, file.columns)
@@ -182,10 +179,6 @@ def _read_text(text: TextIO, head: str, file: Input) -> Iterator[Outcome]:
     if _is_html(head):
         return _read_html(text, file)
     return read_judgments(read_chunks(text), source)
-
-
-def _is_rtf(head: bytes) -> bool:
-    return head.lstrip(b"\xef\xbb\xbf \r\n").startswith(rb"{\rtf")
 
 
 def _is_html(head: str) -> bool:

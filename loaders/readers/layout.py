@@ -20,16 +20,16 @@ _LIST_ITEM = re.compile(r"[（(]?[一二三四五六七八九十\d]{1,3}(?:[、�
 _SPACE_BESIDE_NUMBER = re.compile(r"(?<=[^\x00-\x7f\s]) (?=[0-9A-Za-z])|(?<=[0-9A-Za-z%]) (?=[^\x00-\x7f\s])")
 
 
-def restore_paragraphs(text: str) -> list[str]:
-    """Return the paragraphs of `text`, stripped. Form feeds in `text` separate pages."""
+def restore_paragraphs(text: str, banner: list[str]) -> list[str]:
+    """Return the paragraphs of `text`, stripped. Form feeds separate pages; `banner` may recur on each."""
     pages = [[line.rstrip() for line in page.splitlines() if line.strip()] for page in text.split(PAGE_BREAK)]
     if len(pages) > 1:
-        pages = _remove_margins([page for page in pages if page])
+        pages = _remove_margins([page for page in pages if page], banner)
     lines = _mark_page_lines([line for page in pages for line in (*page, PAGE_BREAK)])
     return _join_wrapped_lines(lines)
 
 
-def _remove_margins(pages: list[list[str]]) -> list[list[str]]:
+def _remove_margins(pages: list[list[str]], banner: list[str]) -> list[list[str]]:
     """Remove bare page numbers, and lines that repeat at the top or bottom of the pages."""
 
     def is_margin(page: list[str], index: int) -> bool:
@@ -40,7 +40,7 @@ def _remove_margins(pages: list[list[str]]) -> list[list[str]]:
     )
     running_lines = {
         line for line, count in page_counts.items() if count >= max(2, len(pages) - 1) and not line.endswith("。")
-    }
+    } | set(banner)
 
     def is_added(page: list[str], index: int) -> bool:
         line = page[index].strip()

@@ -15,6 +15,7 @@ MAX_WORD_MARKUP_BYTES = 32 * MEBIBYTE
 # HTML tags and RTF control words take far more memory when parsed than in the file.
 MAX_HTML_TAGS = 500_000
 MAX_RTF_CONTROL_WORDS = 3_000_000
+MAX_RTF_PARAGRAPHS = 500_000
 MAX_NESTING_DEPTH = 5
 MAX_EXPANSION_RATIO = 200
 # Small files can have any ratio, so MAX_EXPANSION_RATIO applies above this size.

@@ -20,7 +20,8 @@ def remove_whitespace(text: str) -> str:
     return "".join(text.split())
 
 
-TITLE = rf"(?:[刑民行再执国指][ 　事附带民政家赔偿诉讼再审行令定管辖]{{1,24}})?{_allow_spaces('判决书', '裁定书', '调解书', '决定书')}"
+_TITLE_PREFIX = "[刑民行再执国指][ 　事附带民政家赔偿诉讼再审行令定管辖]{1,24}"
+TITLE = f"(?:{_TITLE_PREFIX})?{_allow_spaces('判决书', '裁定书', '调解书', '决定书')}"
 CASE_NUMBER = r"[（(〔\[［【]\s*\d{4}\s*[）)〕\]］】][^\n，。；、]{2,40}?号(?:之[一二三四五六七八九十]+)?"
 # From the last word of the court's name to the end of the case number, or of the title if no number follows.
 HEADER = re.compile(

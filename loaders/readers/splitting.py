@@ -46,8 +46,8 @@ def _split_complete(text: str, scanned_length: int, reserved_length: int) -> Gen
 
 
 def _has_body(text: str) -> bool:
-    """Return False for a banner, which belongs to the judgment that follows it."""
-    return SENTENCE_END.search(text) is not None and not (_BANNER.match(text.lstrip()) and not HEADER.search(text))
+    """Return False for a banner or a summary, which belongs to the judgment that follows it."""
+    return bool(SENTENCE_END.search(text) and (HEADER.search(text) or DECISION.search(text)))
 
 
 def _find_court_start(text: str, header: re.Match[str]) -> int | None:

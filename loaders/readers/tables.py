@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, islice
-from typing import Any, BinaryIO, TextIO
+from typing import IO, Any, TextIO
 
 from loaders.readers.columns import ColumnOptions
 from loaders.readers.decoding import read_lines
@@ -65,7 +65,7 @@ def _check_line(line: str) -> str:
     return line
 
 
-def read_xlsx(file: BinaryIO, source: str, columns: ColumnOptions) -> Iterator[Outcome]:
+def read_xlsx(file: IO[bytes], source: str, columns: ColumnOptions) -> Iterator[Outcome]:
     import openpyxl
 
     def read_cells(sheet: Any) -> Iterator[Cells]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from loaders.readers.limits import MAX_RTF_CONTROL_WORDS, MAX_RTF_PARAGRAPHS, create_length_error
 from ontology.errors import KnowledgeBaseError
 
 
@@ -10,6 +11,8 @@ def read_word_text(content: bytes) -> str:
     """Return the body of a word processor's file, one paragraph a line, without page headers and footers."""
     import anydoc
 
+    if is_rtf(content):
+        _check_rtf_size(content)
     try:
         # to_document runs locally. Only anydoc's Markdown functions have a hosted mode.
         document = anydoc.to_document(content)
@@ -21,6 +24,17 @@ def read_word_text(content: bytes) -> str:
     if not text.strip() and document.assets:
         raise KnowledgeBaseError("only images in this file (it looks scanned). Run OCR on it first.")
     return text
+
+
+def is_rtf(head: bytes) -> bool:
+    return head[:100].lstrip(b"\xef\xbb\xbf \r\n").startswith(rb"{\rtf")
+
+
+def _check_rtf_size(content: bytes) -> None:
+    if content.count(b"\\") > MAX_RTF_CONTROL_WORDS:
+        raise create_length_error("the RTF", MAX_RTF_CONTROL_WORDS, "control words")
+    if content.count(rb"\par") + content.count(rb"\cell") > MAX_RTF_PARAGRAPHS:
+        raise create_length_error("the RTF", MAX_RTF_PARAGRAPHS, "paragraphs")
 
 
 def _read_blocks(blocks: list[Any]) -> Iterator[str]:
