@@ -1,0 +1,1 @@
+"""Records as files that other tools open: tables, GraphML and Neo4j bulk import files."""

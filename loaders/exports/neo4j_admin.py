@@ -1,0 +1,116 @@
+"""Files for Neo4j's bulk importer: one CSV file for each node and edge table, its arguments and the indexes."""
+
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import SimpleNamespace
+from typing import Any, cast
+
+from loaders.graph import schema, server_writer
+from loaders.graph.engine import STATE_LABEL, ProgressCallback, compute_signature
+from loaders.graph.projection import iter_graph_rows
+from loaders.graph.schema import NodeTable, Row, Table
+from loaders.store import RecordStore
+
+ARGUMENTS_FILE = "import.args"
+INDEXES_FILE = "indexes.cypher"
+
+_ARRAY_DELIMITER = "\x1f"
+_STATE_TABLE = NodeTable(STATE_LABEL, {"signature": "STRING", "sequence": "INT64", "token": "STRING"})
+_IMPORTER_TYPES = {
+    "STRING": "string",
+    "INT64": "long",
+    "DOUBLE": "double",
+    "BOOLEAN": "boolean",
+    "STRING[]": "string[]",
+    "INT64[]": "long[]",
+}
+
+
+def write_import_files(
+    store: RecordStore,
+    judgment_ids: Collection[str] | None,
+    directory: Path,
+    on_progress: ProgressCallback | None = None,
+) -> None:
+    """Write the masked graph of `judgment_ids` (default: all) into `directory`, in place of an earlier export.
+
+    A complete export includes the store's revision, so `kb` goes on from the imported graph without a rebuild.
+    """
+    directory.mkdir(parents=True, exist_ok=True)
+    tables = (*schema.NODE_TABLES, _STATE_TABLE, *schema.EDGE_TABLES)
+    with TemporaryDirectory(dir=directory, prefix=".partial-") as partial_name:
+        partial_directory = Path(partial_name)
+        with ExitStack() as stack:
+            files = {
+                table: stack.enter_context((partial_directory / _get_file_name(table)).open("wb")) for table in tables
+            }
+
+            def write_rows(table: Table, rows: Iterable[Row]) -> None:
+                suffix = (store.knowledge_base_id, table.label) if isinstance(table, NodeTable) else (table.type,)
+                files[table].write("".join(_format_row((*row, *suffix)) for row in rows).encode())
+
+            for table, file in files.items():
+                file.write(_format_header(table).encode())
+            if judgment_ids is None:
+                write_rows(_STATE_TABLE, [(compute_signature(store), *store.get_revision())])
+            for table, rows in iter_graph_rows(store, judgment_ids, on_progress=on_progress):
+                write_rows(table, rows)
+        (partial_directory / ARGUMENTS_FILE).write_text(_format_arguments(tables), encoding="utf-8")
+        (partial_directory / INDEXES_FILE).write_text(_format_indexes(), encoding="utf-8")
+        for path in list(partial_directory.iterdir()):
+            path.replace(directory / path.name)
+
+
+def _get_file_name(table: Table) -> str:
+    if isinstance(table, NodeTable):
+        return f"nodes-{table.label}.csv"
+    return f"relationships-{table.source.label}-{table.type}-{table.target.label}.csv"
+
+
+def _format_header(table: Table) -> str:
+    def format_fields(properties: Mapping[str, str]) -> list[str]:
+        return [f"{name}:{_IMPORTER_TYPES[type_name]}" for name, type_name in properties.items()]
+
+    if isinstance(table, NodeTable):
+        fields = [f"{table.key}:ID({table.label})", *format_fields(table.properties)[1:], "knowledgeBaseId", ":LABEL"]
+    else:
+        endpoints = [f":START_ID({table.source.label})", f":END_ID({table.target.label})"]
+        fields = [*endpoints, *format_fields(table.properties), ":TYPE"]
+    return ",".join(fields) + "\n"
+
+
+def _format_row(row: Row) -> str:
+    return ",".join(map(_format_field, row)) + "\n"
+
+
+def _format_field(value: Any) -> str:
+    """The importer reads an unquoted empty field as null and a quoted one as empty; `csv` cannot write both."""
+    if value is None:
+        return ""
+    if isinstance(value, bool | int | float):
+        return str(value).lower()
+    if isinstance(value, tuple):
+        value = _ARRAY_DELIMITER.join(map(str, value))
+    return '"' + value.replace('"', '""') + '"'
+
+
+def _format_arguments(tables: Iterable[Table]) -> str:
+    arguments = [
+        "--input-encoding=UTF-8",
+        "--multiline-fields=true",
+        f"--array-delimiter=U+{ord(_ARRAY_DELIMITER):04X}",
+        *(
+            f"--{'nodes' if isinstance(table, NodeTable) else 'relationships'}={_get_file_name(table)}"
+            for table in tables
+        ),
+    ]
+    return "".join(f"{argument}\n" for argument in arguments)
+
+
+def _format_indexes() -> str:
+    """Return the statements that create the graph's indexes and constraints, which the importer does not."""
+    statements: list[str] = []
+    server_writer._create_indexes(cast(Any, SimpleNamespace(run=statements.append)))
+    return "".join(f"{statement};\n" for statement in statements)
