@@ -40,6 +40,10 @@ class KnowledgeBase:
 
     ingest = _LazyMethod("kb.ingestion", "ingest_paths")
     ingest_documents = _LazyMethod("kb.ingestion", "ingest_documents")
+    issues = _LazyMethod("kb.disputes", "analyse_stored_case")
+    to_networkx = _LazyMethod("kb.exports", "to_networkx")
+    export_graph = _LazyMethod("kb.exports", "export_graph")
+    export_table = _LazyMethod("kb.exports", "export_table")
 
     def __init__(self, directory: PathLike, neo4j: str | None = None) -> None:
         self.directory = Path(directory).expanduser().absolute()
@@ -116,6 +120,18 @@ class KnowledgeBase:
             )
         self._refresh_graph()
         return self.graph.run_query(statement, {name: values[name] for name in sorted(names)}, timeout)
+
+    def run_named_query(
+        self, name: str, parameters: Mapping[str, Any] | None = None, *, timeout: float = QUERY_TIMEOUT_SECONDS
+    ) -> list[dict[str, Any]]:
+        """Run the ready-made query `name`. An `id` parameter may be a case number."""
+        from queries.catalog import get_query
+
+        query = get_query(name)
+        values = query.bind_parameters(parameters or {})
+        if "id" in values:
+            values["id"] = self.resolve_id(values["id"])
+        return self.query(query.cypher, values, timeout=timeout)
 
     def count(self) -> dict[str, int]:
         """Return the numbers of `judgments`, `events` and `parties` in the graph."""

@@ -20,14 +20,15 @@ _SENSITIVE_NUMBER = re.compile(
     # A hexadecimal document id can contain any run of digits.
     (?P<identifier>(?<![0-9a-f])(?=\d*[a-f])[0-9a-f]{32})
     | (?<!\d)(?<!\d\.)(?:
-        \d{6}[ -]?(?:19|20)\d{6}[ -]?\d{3}[\dXx]            # identity card
-      | [3-69]\d{3}(?:[ -]\d{4}){3}(?:[ -]?\d{1,3}(?![\d年月日时元]))?  # bank card, in groups
+        [3-69]\d{3}(?:[ -]\d{4}){3}(?:[ -]?\d{1,3}(?![\d年月日时元]))?  # bank card, in groups
       | \d{6}[ -]\d{10,13}
-      | \d{15,}                                             # old identity card, bank card or account
+      | \d{15,}[Xx]?                                        # identity card, bank card or account
       | (?:86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}            # mobile phone
       | 0(?:10|2\d|[3-9]\d\d)(?:\)[ ]?|[ -]{0,2})[2-9]\d{6,7}  # landline with its area code
     )(?!\d)(?![余多]?[万亿]?元)
-    | (?<=\d\.)(?:\d{17}[\dXx]|1[3-9]\d{9})(?!\d)           # after a list number such as "1."
+    # An identity card number is masked even after a list number ("1.") or before the surname 元.
+    | (?<!\d)[1-9]\d{5}[ \n-]?(?:19|20)\d\d[01]\d[0-3]\d[ \n-]?\d{3}[\dXx](?!\d)
+    | (?<=[1-9]\.)1[3-9]\d{9}(?!\d)
     """,
     re.VERBOSE,
 )

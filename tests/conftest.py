@@ -7,6 +7,7 @@ import pytest
 
 import kb
 from kb.cli import main
+from tests.records import StubExtractor
 
 
 class CommandResult(NamedTuple):
@@ -93,3 +94,12 @@ def run_kb(capsys):
         return CommandResult(exit_code, *capsys.readouterr())
 
     return run_command
+
+
+@pytest.fixture
+def stub_extractor(monkeypatch):
+    """A StubExtractor in place of the model."""
+    extractor = StubExtractor()
+    monkeypatch.setattr("kb.extraction.load_extractor", extractor.load)
+    monkeypatch.setattr("kb.extraction.read_model_version", lambda model=None: extractor.model_version)
+    return extractor

@@ -2,12 +2,14 @@
 
 import gzip
 import random
+from itertools import islice
 
 import msgspec
 
 from loaders.graph import schema
 from ontology.party import Conviction, Party
-from ontology.record import Feature, Provision, Record
+from ontology.record import Failure, Feature, Provision, Record
+from ontology.schema import load_ontology
 from ontology.trees import Node, Section
 
 
@@ -84,3 +86,27 @@ def dump_graph(knowledge_base):
             f"RETURN a.{t.source.key} AS a, r, b.{t.target.key} AS b"
         )
     return {name: sorted(map(repr, knowledge_base.query(cypher))) for name, cypher in queries.items()}
+
+
+class StubExtractor:
+    """Stands in for the model. It reads ahead as a batching extractor does, and fails on a text with 故障."""
+
+    def __init__(self):
+        self.model_version = "test"
+        self.ontology = load_ontology()
+        self.load_count = 0
+        self.texts = []
+
+    def load(self, *arguments):
+        self.load_count += 1
+        return self
+
+    def extract(self, documents):
+        remaining_documents = iter(documents)
+        while batch := list(islice(remaining_documents, 3)):
+            for document in batch:
+                self.texts.append(document.text)
+                if "故障" in document.text:
+                    yield Failure(document.source, "extraction failed.")
+                else:
+                    yield Record(**msgspec.structs.asdict(document), model_version=self.model_version)

@@ -23,6 +23,8 @@ _JSON_VALUE = re.compile(r'-?(0|[1-9]\d{0,14})(\.\d+)?|true|false|null|".*"|\[.*
 @app.command(epilog='Example: kb query "MATCH (e:Event) RETURN e.type AS type, count(e) AS n ORDER BY n DESC"')
 def run_query(
     cypher: Annotated[str | None, typer.Argument(metavar="CYPHER", help="One read-only statement.")] = None,
+    name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="Run this ready-made query.")] = None,
+    is_listing: Annotated[bool, typer.Option("--list", help="List the ready-made queries.")] = False,
     assignments: Annotated[
         list[str] | None,
         typer.Option("--param", metavar="K=V", help='The value of $K: a number, true, false, ["a list"], or text.'),
@@ -35,13 +37,36 @@ def run_query(
     as_json: options.JsonOption = False,
 ) -> None:
     """Run Cypher or a ready-made query on the graph. Nothing in the knowledge base changes."""
-    if cypher is None:
+    if (cypher is not None) + (name is not None) + is_listing != 1:
         raise typer.BadParameter("give one of CYPHER, --name and --list.")
+    if is_listing:
+        _print_catalog(as_json)
+        return
     texts = dict(map(_split_assignment, assignments or []))
     with kb.open(directory, neo4j) as knowledge_base, _exit_on_interrupt():
-        parameters = {key: text if key == "id" else _parse_value(text) for key, text in texts.items()}
-        rows = knowledge_base.query(cypher, parameters, timeout=timeout)
+        if cypher is None:
+            rows = knowledge_base.run_named_query(str(name), texts, timeout=timeout)
+        else:
+            parameters = {key: text if key == "id" else _parse_value(text) for key, text in texts.items()}
+            rows = knowledge_base.query(cypher, parameters, timeout=timeout)
     _print_rows(rows, as_json)
+
+
+def _print_catalog(as_json: bool) -> None:
+    from queries.catalog import list_queries
+
+    if as_json:
+        print_json(list_queries())
+        return
+    rows = [
+        (
+            query.name,
+            query.description,
+            [p.name if p.default is None else f"{p.name}={p.default}" for p in query.parameters],
+        )
+        for query in list_queries()
+    ]
+    print_table(("name", "description", "parameters"), rows)
 
 
 def _split_assignment(assignment: str) -> tuple[str, str]:

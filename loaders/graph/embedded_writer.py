@@ -1,5 +1,6 @@
 """Fills an unpublished Ladybug snapshot: rows are staged as Parquet files and loaded with COPY."""
 
+import glob
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -149,7 +150,8 @@ def _stage_rows(batches: Iterable[tuple[Table, list[Row]]], directory: Path) -> 
 
 
 def _copy_file(connection: ladybug.Connection, table: Table, path: Path) -> None:
-    literal = path.as_posix().replace("\\", "\\\\").replace("'", "\\'")
+    # COPY reads its path as a glob pattern.
+    literal = glob.escape(path.as_posix()).replace("\\", "\\\\").replace("'", "\\'")
     if isinstance(table, NodeTable):
         columns = ", ".join(f"`{name}`" for name in table.properties)
         connection.execute(f"COPY {table.label} ({columns}) FROM '{literal}'")

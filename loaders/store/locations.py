@@ -26,13 +26,15 @@ def set_location(store: RecordStore, location: Location) -> None:
     if location.source is None:
         execute("REPLACE INTO locations VALUES (?, '', NULL)", [location.judgment_id])
         return
-    values = [location.judgment_id, location.source, _WHOLE_SOURCE if location.row is None else location.row]
-    execute(
-        "REPLACE INTO replacements SELECT judgment_id, ?1 FROM locations "
-        "WHERE source = ?2 AND row = ?3 AND judgment_id <> ?1",
-        values,
-    )
-    execute("REPLACE INTO locations VALUES (?, ?, ?)", values)
+    judgment_id, source, row = location.judgment_id, location.source, location.row or _WHOLE_SOURCE
+    for (previous_id,) in execute(
+        "SELECT judgment_id FROM locations WHERE source = ? AND row = ? AND judgment_id <> ?",
+        [source, row, judgment_id],
+    ):
+        # The previous document may itself have replaced one, in a run that failed or stopped.
+        execute("UPDATE replacements SET replacement_id = ? WHERE replacement_id = ?", [judgment_id, previous_id])
+        execute("REPLACE INTO replacements VALUES (?, ?)", [previous_id, judgment_id])
+    execute("REPLACE INTO locations VALUES (?, ?, ?)", [judgment_id, source, row])
 
 
 def remove_replaced_records(store: RecordStore) -> list[str]:
@@ -57,10 +59,6 @@ def remove_replaced_records(store: RecordStore) -> list[str]:
                 if not locations:
                     removed_ids.append(judgment_id)
                     replacement_ids.append(replacement_id)
-                    execute(
-                        "UPDATE replacements SET replacement_id = ? WHERE replacement_id = ?",
-                        [replacement_id, judgment_id],
-                    )
                 elif locations[0][0] and (record.source, record.row) not in locations:
                     moved_records.append(replace(record, source=locations[0][0], row=locations[0][1]))
             store.write_records(moved_records, removed_ids)

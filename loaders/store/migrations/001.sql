@@ -43,6 +43,7 @@ CREATE UNIQUE INDEX locations_by_source ON locations (source, row);
 
 -- Judgments whose location now holds another document. The end of an ingest removes those with no other location.
 CREATE TABLE replacements (judgment_id TEXT PRIMARY KEY, replacement_id TEXT NOT NULL) WITHOUT ROWID;
+CREATE INDEX replacements_by_replacement ON replacements (replacement_id);
 
 -- The latest change to each id, removals included.
 CREATE TABLE changes (sequence INTEGER PRIMARY KEY AUTOINCREMENT, judgment_id TEXT NOT NULL UNIQUE);
