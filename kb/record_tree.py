@@ -109,7 +109,7 @@ def _add_party(tree: Tree, party: Party, ontology: Ontology) -> None:
     _add_field(branch, "sentence", _format_sentence(party))
     _add_field(branch, "recommended", party.recommendation and _format_recommendation(party.recommendation))
     _add_field(branch, "blood alcohol", _format_quantity("{} mg/100 ml", party.blood_alcohol))
-    _add_field(branch, "injury caused", party.injury)
+    _add_field(branch, "injury", party.injury)
     for title, names in (("found", party.found), ("rejected", party.rejected)):
         _add_field(branch, title, _join_parts(_format_term(name, ontology.circumstances) for name in names))
     _add_field(branch, "leniency", _join_parts([party.leniency, party.plea_procedure and "plea procedure"]))

@@ -26,15 +26,15 @@ def set_location(store: RecordStore, location: Location) -> None:
     if location.source is None:
         execute("REPLACE INTO locations VALUES (?, '', NULL)", [location.judgment_id])
         return
-    judgment_id, source, row = location.judgment_id, location.source, location.row or _WHOLE_SOURCE
-    for (previous_id,) in execute(
-        "SELECT judgment_id FROM locations WHERE source = ? AND row = ? AND judgment_id <> ?",
-        [source, row, judgment_id],
-    ):
-        # The previous document may itself have replaced one, in a run that failed or stopped.
-        execute("UPDATE replacements SET replacement_id = ? WHERE replacement_id = ?", [judgment_id, previous_id])
-        execute("REPLACE INTO replacements VALUES (?, ?)", [previous_id, judgment_id])
-    execute("REPLACE INTO locations VALUES (?, ?, ?)", [judgment_id, source, row])
+    values = [location.judgment_id, location.source, location.row or _WHOLE_SOURCE]
+    # An earlier replacement at this location may have failed, or its run may have stopped.
+    execute("UPDATE replacements SET replacement_id = ? WHERE source = ? AND row = ?", values)
+    execute(
+        "REPLACE INTO replacements SELECT judgment_id, source, row, ?1 FROM locations "
+        "WHERE source = ?2 AND row = ?3 AND judgment_id <> ?1",
+        values,
+    )
+    execute("REPLACE INTO locations VALUES (?, ?, ?)", values)
 
 
 def remove_replaced_records(store: RecordStore) -> list[str]:

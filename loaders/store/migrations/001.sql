@@ -42,8 +42,10 @@ CREATE TABLE locations (judgment_id TEXT NOT NULL, source TEXT NOT NULL, row INT
 CREATE UNIQUE INDEX locations_by_source ON locations (source, row);
 
 -- Judgments whose location now holds another document. The end of an ingest removes those with no other location.
-CREATE TABLE replacements (judgment_id TEXT PRIMARY KEY, replacement_id TEXT NOT NULL) WITHOUT ROWID;
-CREATE INDEX replacements_by_replacement ON replacements (replacement_id);
+CREATE TABLE replacements (
+    judgment_id TEXT PRIMARY KEY, source TEXT NOT NULL, row INTEGER NOT NULL, replacement_id TEXT NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX replacements_by_source ON replacements (source, row);
 
 -- The latest change to each id, removals included.
 CREATE TABLE changes (sequence INTEGER PRIMARY KEY AUTOINCREMENT, judgment_id TEXT NOT NULL UNIQUE);
