@@ -87,7 +87,7 @@ def _sum_weights(weights: Sequence[_Weight], is_stated: bool) -> Number | None:
         if weight.clause.sentence is not sentence and re.search("[0-9]月|[次同当]日", text):
             episode, told = episode + 1, set()
         if weight.grams not in told:
-            scope = "all" if text.startswith("综上") else "episode" if weight.is_total else "item"
+            scope = "preceding" if text.startswith("综上") else "episode" if weight.is_total else "item"
             figures.append(Figure(weight.grams, episode, scope))
         sentence = weight.clause.sentence
         told.add(weight.grams)

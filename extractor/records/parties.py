@@ -89,7 +89,15 @@ def build_criminal_parties(
     is_adopted = is_indictment or is_claim_adopted(layout)
     charges = _get_charges(roster, rulings, crimes, ontology)
     clauses = split_clauses(layout, roster) if instance != "enforcement" else []
-    amounts = find_amounts(layout, linker, clauses, charges, crimes, trees.mentions, is_adopted, ontology)
+    amounts = find_amounts(
+        layout,
+        linker,
+        clauses,
+        charges,
+        EventTrees(events=tuple(crimes), mentions=trees.mentions),
+        is_adopted,
+        ontology,
+    )
     drugs = find_drugs(clauses, charges, is_adopted)
     recommendations = find_recommendations(clauses)
     joined_charges = {name: "、".join(own) for name, own in charges.items()}

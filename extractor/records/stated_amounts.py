@@ -1,12 +1,15 @@
 """The sums that the court itself states for a defendant's offences."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from extractor.records.charges import CHARGE_LIST, split_charges
 from extractor.records.clauses import Clause
+from extractor.records.layout import Layout
 from extractor.records.numbers import FOREIGN_CURRENCY, MONEY, Number, parse_money, simplify_number
+from extractor.records.totals import is_rounded_from
 from extractor.records.word_lists import load_word_list
 
 _OFFENCES = {
@@ -16,16 +19,25 @@ _OFFENCES = {
 MONEY_PATTERN = re.compile(MONEY)
 NOT_TAKEN = re.compile(
     "退[赔还缴出回赃给]|赔偿|罚金|分[得赃给]|获利|得款|销赃|卖|出售|追[回缴]|挽回|[归返偿发]还|还款|已还|扣押|缴获|查获|起获|挥霍|利息|滞纳金|未遂|未得逞"
-    f"|损[坏毁]|修[复理]|医[疗药]|好处费|提成|报酬|抵押|典当|标准|起点|指控|{FOREIGN_CURRENCY}"
+    f"|损[坏毁]|被毁|毁坏|修[复理]|医[疗药]|好处费|提成|报酬|抵押|典当|标准|起点|指控|{FOREIGN_CURRENCY}"
 )
 _MEASURE = re.compile("价值|数额|金额|总[额值价计]|[共合累]计|计人民币|折合|涉案|案值|共")
-_TOTAL = re.compile("总[额值价计共]|[共合累]计|共价值|共(?=[0-9人])")
+_GRAND_TOTAL = re.compile(
+    "(?:^|财物|款物|现金及.{2,4}|以上|上述.{0,4})(?:价值|折合)?(?:总[额值价计共]|[共合累]计|共价值)[^元]*$"
+)
 _QUALIFICATION = re.compile("构成[^，。]{2,20}罪|数额(?:较大|巨大|特别巨大)|以非法占有为目的")
 _PARTICIPATION = re.compile(
     "(?:参与|作案|盗窃|诈骗|抢劫)[^，。]{0,8}[0-9一二两三四五六七八九十]+余?[次起宗]|^(?:其中|综上)|参与"
 )
-_RULING = re.compile("[数金]额(?:应当?|仍|即|依法)?(?:认定|确定|计算)?为|(?:应当?|依法)(?:认定|以)[^，]{0,16}[数金]额")
-_SUMMARY = re.compile(
+# ¥ stands for the sum.
+_RULING = re.compile(
+    "[数金]额(?:应当?|仍|即|依法)(?:认定|确定|计算)?为(?:人民币)?¥|(?:应当?|依法|本院)(?:认定|确认)[^，]{0,16}[数金]额为?(?:人民币)?¥"
+    "|[数金]额(?:认定|确定)为(?:人民币)?¥|应当?(?:以|按照?)[^，]{0,20}¥[^，]{0,6}(?:认定|作为|为准|计算|定罪)|应当?对[^，]{0,10}¥[^，]{0,4}承担刑事责任"
+)
+UNSUCCESSFUL = re.compile("未遂|未果|未能?得逞|意志以外")
+_CONSTITUTED_CHARGE = re.compile(f"构成了?({CHARGE_LIST})")
+_NUMBERED_NAME = re.compile("[^某]某{1,2}[1-9](?![0-9.，万元余多年月])")
+SUMMARY = re.compile(
     "^(?:综上|以上|上述|综前|总计|合计)|(?:参与|作案|盗窃|诈骗|抢劫|受贿|贪污)[^，。]{0,8}[0-9二两三四五六七八九十]+余?[次起宗]"
 )
 
@@ -37,6 +49,13 @@ class StatedAmount(NamedTuple):
     names: tuple[str, ...]
     kind: str
     value: Number
+    is_approximate: bool
+
+
+class _Sum(NamedTuple):
+    value: Number
+    is_approximate: bool
+    has_total_cue: bool
 
 
 def get_offence_kind(charge: str) -> str | None:
@@ -62,64 +81,97 @@ def _get_rank(
             return 0
         if previous_rank == 0 and _PARTICIPATION.search(text) and not is_discussion:
             return 0
-        return 1 if _RULING.search(text) and not re.search("第.{1,3}[起笔节宗]|[该此][起笔节]", text) else None
+        return 1 if not re.search("第.{1,3}[起笔节宗]|[该此][起笔节]", text) else None
     if sentence.section == "claim" and re.match("[^，]{0,14}认为", text) and _QUALIFICATION.search(text):
         return 4 if is_claim_adopted else None
     if sentence.section == "findings" or (sentence.section == "claim" and is_claim_adopted):
-        is_summary = re.match("综上|综前|总计|合计", text) or (
-            _SUMMARY.search(text) and (is_lead or not re.search("[0-9]月", text))
+        is_summary = re.match("综上|综前|总计|合计|认定被告人", text) or (
+            SUMMARY.search(text) and (is_lead or not re.search("[0-9]月", text))
         )
         return (2 if sentence.section == "findings" else 3) if is_summary else None
     return None
 
 
-def _read_sentence(clauses: Sequence[Clause], kinds: dict[str, list[str]], rank: int) -> list[StatedAmount]:
+def _is_sum_taken(text: str, match: re.Match[str], following: str, kinds: Sequence[str]) -> bool:
+    """Return whether the money at `match` in a clause measures an offence. `following` is the next clause."""
+    before, after = text[: match.start()], re.split("[（，、]", text[match.end() :])[0]
+    is_measured = _MEASURE.search(before) or _find_last_kind(before, kinds) or re.search("财物|现金|钱款", before)
+    is_failed = (
+        re.match("(?:但|系|属|[因由]于?(?:其|被告人)?意志)", following)
+        and UNSUCCESSFUL.search(following[:22])
+        and "其中" in text
+    )
+    return bool(is_measured) and not (
+        is_failed
+        or before.count("（") > before.count("）")
+        or (NOT_TAKEN.search(before[-14:] + after[:6]) and not re.search("未(?:能|予)?[退归偿]还", before[-14:]))
+        or re.search("^以[上下]|不当|有误|错误", after)
+    )
+
+
+def _get_sum_kind(before: str, rest: str, own_kinds: Sequence[str], all_kinds: Sequence[str]) -> str | None:
+    """Return the offence that a sum measures, given its sentence's text `before` and after (`rest`) it."""
+    constituted = _CONSTITUTED_CHARGE.search(rest)
+    if constituted and len(charges := split_charges(constituted[1])) == 1 and "元" not in rest[: constituted.start()]:
+        return get_offence_kind(charges[0])
+    return _find_last_kind(before, all_kinds) or (own_kinds[0] if len(own_kinds) == 1 else None)
+
+
+def _read_sentence(
+    clauses: Sequence[Clause], texts: Sequence[str], kinds: Mapping[str, Sequence[str]], rank: int
+) -> Iterator[StatedAmount]:
     all_kinds = list(dict.fromkeys(kind for own in kinds.values() for kind in own))
-    statements: dict[tuple[tuple[str, ...], str], list[tuple[Number, bool]]] = {}
-    prefix = ""
-    for clause in clauses:
-        for match in MONEY_PATTERN.finditer(clause.text) if not clause.is_argued else ():
-            before = clause.text[: match.start()]
-            after = re.split("[（，、]", clause.text[match.end() :])[0]
-            names = clause.get_subjects(match.start())
-            own_kinds = list(dict.fromkeys(kind for name in names for kind in kinds.get(name, ())))
-            is_inside_remark = before.count("（") > before.count("）")
-            is_measured = (
-                _MEASURE.search(before) or _find_last_kind(before, all_kinds) or re.search("财物|现金|钱款", before)
-            )
-            is_part = (
-                re.search("其中(?!.*(?:被告人|上诉人))", before) and len(kinds) == 1 and "既遂" not in before + after
-            )
+    sums: dict[tuple[tuple[str, ...], str], list[_Sum]] = {}
+    for index, (clause, text) in enumerate(zip(clauses, texts, strict=True)):
+        for match in MONEY_PATTERN.finditer(text) if "元" in text and not clause.is_argued else ():
+            before, after = text[: match.start()], text[match.end() :]
+            value, is_approximate = parse_money(match[0])
+            is_ruled = _RULING.search(before[-30:] + "¥" + after[:16])
+            is_completed = re.search("既遂|实际(?:骗|诈骗|得)", before[-12:] + after[:6])
+            is_part = "其中" in before and len(kinds) == 1 and not is_completed
+            is_taken = is_ruled or _is_sum_taken(text, match, "".join(texts[index + 1 : index + 3]), all_kinds)
             if (
-                not is_measured
+                not value
                 or is_part
-                or is_inside_remark
-                or NOT_TAKEN.search(before[-14:] + after[:6])
-                or re.match("以[上下]", after)
+                or not is_taken
+                or (rank == 1 and not is_ruled)
+                or re.search("不当|有误|错误", after)
             ):
                 continue
-            kind = _find_last_kind(prefix + before, all_kinds) or (own_kinds[0] if len(own_kinds) == 1 else None)
-            if kind and (value := parse_money(match[0]).value):
-                found = statements.setdefault((names, kind), [])
-                if re.search("既遂|实际(?:骗|诈骗|得)", before + after):
-                    found.clear()
-                found.append((value, bool(_TOTAL.search(before[-12:]))))
-        prefix += clause.text
-    return [StatedAmount(rank, names, kind, _combine_values(values)) for (names, kind), values in statements.items()]
+            names = clause.get_subjects(match.start())
+            own_kinds = list(dict.fromkeys(kind for name in names for kind in kinds.get(name, ())))
+            kind = _get_sum_kind(
+                "".join(texts[:index]) + before, after + "".join(texts[index + 1 :]), own_kinds, all_kinds
+            )
+            if kind and names:
+                # A loss told after repayments is the net sum; any other loss repeats or exceeds the sum taken.
+                is_net_loss = "损失" in before and re.search("[返归退偿]还", "".join(texts[:index]))
+                earlier = [] if is_completed or is_ruled or is_net_loss else sums.get((names, kind), [])
+                if not (earlier and "损失" in before):
+                    sums[names, kind] = [*earlier, _Sum(value, is_approximate, bool(_GRAND_TOTAL.search(before)))]
+    for (names, kind), own in sums.items():
+        yield StatedAmount(rank, names, kind, _combine_sums(own), any(part.is_approximate for part in own))
 
 
-def _combine_values(values: list[tuple[Number, bool]]) -> Number:
-    """Return the sum of (value, is_total) pairs of one sentence, where the largest may be their total."""
-    distinct = list(dict.fromkeys(value for value, _ in values))
+def _combine_sums(sums: Sequence[_Sum]) -> Number:
+    """Return the sum of one sentence's figures, where the largest may be their total."""
+    distinct = list(dict.fromkeys(part.value for part in sums))
     largest = max(distinct)
-    is_total = abs(sum(distinct) - 2 * largest) < 1 or (values[-1] == (largest, True) and len(distinct) > 2)
+    is_last_total = sums[-1].value == largest and sums[-1].has_total_cue
+    is_total = is_last_total or is_rounded_from(largest, sum(distinct) - largest)
     return largest if is_total else simplify_number(sum(distinct))
 
 
 def find_stated_amounts(
-    clauses: Sequence[Clause], kinds: dict[str, list[str]], is_claim_adopted: bool
+    layout: Layout, clauses: Sequence[Clause], kinds: Mapping[str, Sequence[str]], is_claim_adopted: bool
 ) -> list[StatedAmount]:
     """Return the totals stated in `clauses`, most authoritative first. `kinds` are each defendant's offences."""
+    numbered_names = set(_NUMBERED_NAME.findall(layout.text))
+
+    def separate_number(match: re.Match[str]) -> str:
+        # 朱某110000元 is 10000元 where the text has a 朱某1. The name's digit is replaced, to keep offsets.
+        return f"{match[0][:-1]}甲" if match[0] in numbered_names else match[0]
+
     statements: list[StatedAmount] = []
     rank, seen_sections = None, set()
     for sentence, group in groupby(clauses, key=lambda clause: clause.sentence):
@@ -129,5 +181,7 @@ def find_stated_amounts(
             rank = _get_rank(members, sentence.section not in seen_sections, rank, is_claim_adopted)
         if has_money:
             seen_sections.add(sentence.section)
-            statements += _read_sentence(members, kinds, rank) if rank is not None else []
+        if has_money and rank is not None:
+            texts = [re.sub("[^某]某+[1-9](?=[1-9])", separate_number, clause.text) for clause in members]
+            statements += _read_sentence(members, texts, kinds, rank)
     return sorted(statements, key=lambda statement: statement.rank)

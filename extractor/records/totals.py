@@ -10,92 +10,96 @@ _MAXIMUM_RUN_LENGTH = 200
 
 
 class Figure(NamedTuple):
-    """`episode` numbers the crime that the figure belongs to. `scope` says which other figures it includes:
+    """`episode` numbers the crime that the figure belongs to. `scope` says which other figures it may include:
 
-    "item" none; "episode" the others of its episode; "all" every other.
+    - "item": none;
+    - "group": its neighbours, if they add up to it;
+    - "goods": as "group", else the earlier figures of its episode that are not cash;
+    - "episode": as "group", else every earlier figure of its episode;
+    - "preceding": as "group", else every earlier figure if it is at least their sum.
     """
 
     value: Number
     episode: int
     scope: str = "item"
     is_cash: bool = False
-    includes_cash: bool = True
 
 
-def _is_close(total: Number, value: Number) -> bool:
+def is_rounded_from(total: Number, value: Number) -> bool:
     """Return whether `total` is `value`, possibly with its last digits dropped (3万余元)."""
     digits = str(int(total))
-    precision = 10 ** min(len(digits) - len(digits.rstrip("0")), len(digits) - 2) if total >= 100 else 1
-    return abs(total - value) < 1 or 0 <= value - total < precision
+    precision = 10 ** min(len(digits) - len(digits.rstrip("0")), len(digits) - 2) if total >= 100 else 0
+    return abs(total - value) < (1 if total >= 100 else 0.005) or 0 <= value - total < precision
 
 
-def _count_summands(total: Number, values: Sequence[Number]) -> int:
-    """Return how many of the first `values` add up to `total`, or 0."""
+def _count_summands(total: Number, figures: Sequence[Figure]) -> int:
+    """Return how many of the first `figures` add up to `total`, or 0."""
     running: Number = 0
-    for count, value in enumerate(values[:_MAXIMUM_RUN_LENGTH], start=1):
-        running += value
-        if _is_close(total, running):
-            return count
-    return 0
+    best_count = 0
+    for count, figure in enumerate(figures, start=1):
+        running += figure.value
+        if is_rounded_from(total, running):
+            best_count = count
+        elif running > total:
+            break
+    return best_count
 
 
-def _sum_episode(figures: Sequence[Figure]) -> Number:
-    cash = sum(figure.value for figure in figures if figure.scope == "item" and figure.is_cash)
-    goods = sum(figure.value for figure in figures if figure.scope == "item" and not figure.is_cash)
-    totals = [figure for figure in figures if figure.scope != "item"]
-    if not totals:
-        return cash + goods
-    largest = max(totals, key=lambda figure: figure.value)
-    if _is_close(largest.value, cash + goods):
-        return largest.value
-    values = list(dict.fromkeys(figure.value for figure in totals))
-    rest = sum(values) - largest.value
-    covers_rest = (
-        _is_close(largest.value, rest + cash + goods)
-        or _is_close(largest.value, rest)
-        or (largest is totals[-1] and largest.includes_cash)
-    )
-    total = largest.value if covers_rest else sum(values)
-    if _is_close(total, goods) or not largest.includes_cash or cash > total:
-        return max(total, goods) + (0 if cash == total else cash)
-    return max(total, goods) if goods + cash <= total or not cash else total + cash if goods <= total else goods + cash
+def _find_included(total: Figure, earlier: Sequence[Figure]) -> list[int]:
+    """Return the indices of the figures in `earlier`, nearest first, that `total` includes."""
+    indices = list(range(len(earlier)))
+    own = [index for index in indices if earlier[index].episode == total.episode]
+    for candidates in (indices, [index for index in indices if not earlier[index].is_cash]):
+        count = _count_summands(total.value, [earlier[index] for index in candidates])
+        # Two crimes may have the same sum by chance.
+        if count > 1 or (count and (candidates[0] in own or total.scope == "preceding")):
+            return candidates[:count]
+    if total.scope == "preceding" and total.value >= sum(figure.value for figure in earlier):
+        return indices
+    covered = [index for index in own if total.scope != "goods" or not earlier[index].is_cash]
+    is_covered = total.scope != "group" and total.value >= sum(earlier[index].value for index in covered)
+    return covered if is_covered else []
+
+
+def _merge_totals(figures: Sequence[Figure]) -> list[Figure]:
+    """Return `figures` without those that an earlier or later total includes."""
+    kept: list[Figure] = []
+    index = 0
+    while index < len(figures):
+        figure = figures[index]
+        following = figures[index + 1 : index + _MAXIMUM_RUN_LENGTH]
+        earlier = kept[: -_MAXIMUM_RUN_LENGTH - 1 : -1]
+        included: list[int] = []
+        if figure.scope != "item":
+            included = _find_included(figure, earlier)
+        elif len(kept) > 1 and abs(figure.value - sum(other.value for other in earlier)) < 0.005:
+            # A total without a cue word, unless it is round enough to be chance.
+            included = list(range(len(earlier))) if len(str(figure.value).rstrip("0")) > 1 else []
+        for offset in sorted((len(kept) - 1 - distance for distance in included), reverse=True):
+            del kept[offset]
+        if not included and (figure.scope != "item" or not kept):
+            items = [other for other in following if other.scope == "item"]
+            count = _count_summands(figure.value, following)
+            if count > 1 or (count and figure.scope != "item" and following[0].episode == figure.episode):
+                index += count
+            elif not kept and len(items) > 1 and is_rounded_from(figure.value, sum(other.value for other in items)):
+                index += len(following)
+        kept.append(figure)
+        index += 1
+    return kept
 
 
 def sum_figures(figures: Sequence[Figure]) -> Number | None:
-    """Return the sum of `figures` in text order, with each crime counted once."""
-    if overall := [figure.value for figure in figures if figure.scope == "all"]:
-        distinct = list(dict.fromkeys(overall))
-        largest = max(distinct)
-        details = sum_figures([figure for figure in figures if figure.scope != "all"]) or 0
-        # Several summaries either add up to the details, or one includes the others.
-        if _is_close(sum(distinct), details):
-            return simplify_number(sum(distinct))
-        return largest if largest * 2 > details or _is_close(largest, details) else details
-    episodes: dict[int, list[Figure]] = {}
-    for figure in figures:
-        episodes.setdefault(figure.episode, []).append(figure)
-    sums = [(_sum_episode(members), members) for members in episodes.values()]
-    kept: list[Number] = []
-    index = 0
-    while index < len(sums):
-        value, members = sums[index]
-        has_total = any(figure.scope != "item" for figure in members)
-        own = sum(figure.value for figure in members if figure.scope == "item")
-        earlier = kept[: -_MAXIMUM_RUN_LENGTH - 1 : -1]
-        # A total after several crimes hangs on the last of them.
-        count = (
-            has_total and (_count_summands(value - own, earlier) or _count_summands(value, earlier))
-            if value != own
-            else 0
-        )
-        count = count or (
-            _count_summands(value, earlier) if len(kept) > 1 and _count_summands(value, earlier) == len(kept) > 2 else 0
-        )
-        if count:
-            del kept[-count:]
-        else:
-            following = _count_summands(value, [later for later, _ in sums[index + 1 : index + _MAXIMUM_RUN_LENGTH]])
-            index += following if following > 1 and (has_total or index == 0) else 0
-        kept.append(value)
-        index += 1
-    return simplify_number(sum(kept)) or None
+    """Return the sum of `figures`, which are in text order, with each counted once."""
+    return simplify_number(sum(figure.value for figure in _merge_totals(figures))) or None
+
+
+def reconcile_summaries(summaries: Sequence[Number], details: Number | None) -> Number | None:
+    """Return the whole sum, given a judgment's summaries and the sum of the crimes that it tells one by one."""
+    distinct = list(dict.fromkeys(summaries))
+    if not distinct:
+        return details
+    largest = max(distinct)
+    # Several summaries are of overlapping parts, such as each defendant's crimes.
+    is_partial = details and (details >= 2 * largest or (len(distinct) > 1 and largest < details <= sum(distinct)))
+    return details if is_partial else largest

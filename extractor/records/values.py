@@ -4,6 +4,7 @@ import re
 
 from msgspec import UNSET, UnsetType
 
+from extractor.records.characters import remove_parentheses
 from extractor.records.layout import Layout
 from extractor.records.linking import PartyLinker
 from extractor.records.numbers import (
@@ -26,7 +27,7 @@ _APPROXIMATE_BEFORE = re.compile(
 _FOREIGN_BEFORE = re.compile(f"(?:{FOREIGN_CURRENCY}) ?$")
 _CASH = re.compile(
     rf"(?:(?:现金|人民币|[^0-9]{{0,5}}?[款费金钱币资]|共计|共|合计|计|约|余额|的) ?){{0,4}}(?P<sum>{MONEY})"
-    r"(?:左右|多|余|整|的|人民币|现金|[^0-9]{0,5}[款费金钱])*"
+    r"(?:左右|多|余|整|的|人民币|现金|汇票|支票|红包|[^0-9]{0,5}[款费金钱]){0,4}"
 )
 _UNITLESS_CASH = re.compile(r"(?:现金|人民币){1,2}(?P<sum>[0-9][0-9.，]*[余多]?[万千]?[余多]?)")
 
@@ -74,6 +75,7 @@ class NodeAnnotator:
             return None, False
         elif role.argument_type == "Item":
             # An item has a value of its own only when it is money.
+            span = remove_parentheses(span)
             cash = _CASH.fullmatch(span.strip()) or _UNITLESS_CASH.fullmatch(span) if len(span) <= 40 else None
             if not cash:
                 return UNSET, False

@@ -1,0 +1,231 @@
+"""The values of what was taken in the property crimes that the trees tell."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from extractor.records.layout import Layout, Sentence
+from extractor.records.linking import PartyLinker
+from extractor.records.numbers import Number, parse_money
+from extractor.records.stated_amounts import MONEY_PATTERN, NOT_TAKEN, SUMMARY, UNSUCCESSFUL
+from extractor.records.totals import Figure, reconcile_summaries, sum_figures
+from ontology.trees import Node, iter_nodes
+
+_FILLER = "(?:分别|认定|鉴定|共计|合计|总计|[为计共约达是：了]|折合|人民币| )*$"
+_APPRAISAL = re.compile(f"(?:价值|价格|估价|鉴定价|总值|案值){_FILLER}")
+_CASH_TAKEN = re.compile(
+    f"(?:(?:[内装放中面]有|内装|装)(?:现金|人民币)|[盗窃骗劫抢搜偷][得取走出](?:[^，以]{{0,14}}(?:现金|人民币))?|被[盗骗抢]走?|(?:透支|欠)款?本金|[内装]有(?=$))(?:现金)?{_FILLER}"
+)
+_WITHDRAWAL = re.compile(f"(?:取款|取现|取[出走]|支取|盗刷|刷卡消费|套现)(?:现金)?{_FILLER}")
+_OPINION = re.compile("^[^，]{0,12}认为|建议|因犯|^[案破][发案]后(?!.*(?:鉴定|认[定证]|估价))")
+_STORY_OPENING = re.compile("（?[0-9一二三四五六七八九十]{1,3}[、.）]|(?!.{0,30}(?:鉴定|认证|估价)).{0,24}[0-9同]月")
+_TOTAL_CUE = re.compile("(?:[共合总累]计|总价|总值|总金额|共价值|价值共|共值|共(?=[骗盗窃抢]))[^元]{0,14}$")
+_ALL_CRIMES = re.compile("综上|综前|(?:上述|以上)[^，]{0,6}[0-9二两三四五六七八九十几数][次起笔宗]")
+_OUTLINE = re.compile("元：|如下|分述|具体(?:犯罪)?事实|其中[：，]?$|分别[是为]：")
+_DATED = re.compile("[0-9一二三四五六七八九十同]月|[次同当]日")
+_CLAUSE_BOUNDARY = re.compile("[，；：](?![0-9]{3})")
+
+
+class _Episode(NamedTuple):
+    """One property crime, with the defendants who took part."""
+
+    start: int
+    kind: str
+    names: set[str]
+    is_attempt: bool
+
+
+class _Sum(NamedTuple):
+    end: int
+    value: Number
+    role: str | None
+    episode: int | None
+
+
+class _Entry(NamedTuple):
+    """`summary` identifies the summary that the figure is part of, and is None for a crime's own figure."""
+
+    figure: Figure
+    episode: int
+    sentence_start: int
+    summary: tuple[int, int] | None
+
+
+def _iter_sum_nodes(roots: Sequence[Node]) -> Iterator[Node]:
+    """Yield the nodes that give the worth of what was taken: not a tool's value, nor a sum paid back."""
+    for root in roots:
+        for holder in (root,) if root.type == "Item" else root.get_arguments("property", "totalValue"):
+            yield from (node for node in iter_nodes([holder]) if isinstance(node.value, int | float))
+
+
+class Ledger:
+    """The figures of the given (event, offence kind) pairs, each assigned to its crime and counted once."""
+
+    def __init__(
+        self,
+        layout: Layout,
+        linker: PartyLinker,
+        events: Sequence[tuple[Node, str]],
+        mentions: Sequence[Node],
+        has_other_takings: bool,
+    ) -> None:
+        self._layout = layout
+        self._episodes: list[_Episode] = []
+        self._sums: dict[int, _Sum] = {}
+        for event, kind in sorted(events, key=lambda pair: pair[0].start):
+            names = {name for node in event.get_arguments("defendant") for name in linker.get_names(node)}
+            self._add_nodes([event], len(self._episodes))
+            self._episodes.append(_Episode(event.start, kind, names, self._is_attempt(event)))
+        self._starts = [episode.start for episode in self._episodes]
+        self._story_starts = [sentence.start for sentence in layout.sentences if _STORY_OPENING.match(sentence.text)]
+        self._add_nodes([mention for mention in mentions if mention.type == "Item"], None)
+        for sentence in layout.get_sentences(*{layout.get_section(start) for start in self._starts}):
+            self._add_unattached_sums(sentence, has_other_takings)
+        self._entries = self._build_entries()
+
+    def _is_attempt(self, event: Node) -> bool:
+        if any(UNSUCCESSFUL.search(node.text) for node in event.get_arguments("stage")):
+            return True
+        return bool(
+            re.search("(?:未成功|未能|欲|企图|准备)$", self._layout.text[max(event.start - 3, 0) : event.start])
+        )
+
+    def _add_nodes(self, roots: Sequence[Node], episode: int | None) -> None:
+        for node in _iter_sum_nodes(roots):
+            assert isinstance(node.value, int | float)
+            # Keyed by where the number starts, so that 现金200元 and 200元 are one figure.
+            number = MONEY_PATTERN.search(self._layout.text, node.start, node.end + 1)
+            self._sums.setdefault(
+                number.start() if number else node.start, _Sum(node.end, node.value, node.role, episode)
+            )
+
+    def _add_unattached_sums(self, sentence: Sentence, has_other_takings: bool) -> None:
+        """Add the appraised values, the cash taken and the withdrawals that no tree holds."""
+        text = self._layout.text
+        for match in MONEY_PATTERN.finditer(text, sentence.start, sentence.end) if "元" in sentence.text else ():
+            clause = _CLAUSE_BOUNDARY.split(text[max(match.start() - 30, sentence.start) : match.start()])[-1]
+            is_cash = _CASH_TAKEN.search(clause) and not re.match(
+                "的?(?:价格|低价)", text[match.end() : match.end() + 3]
+            )
+            is_cash = is_cash or ("将" in clause and re.match("交[给出]", text[match.end() : match.end() + 2]))
+            role = (
+                "value" if _APPRAISAL.search(clause) else "property" if is_cash or _WITHDRAWAL.search(clause) else None
+            )
+            is_known = any(start in self._sums for start in range(match.start(), match.end()))
+            episode = self._find_episode(match.start()) if role and not is_known else None
+            if episode is None or NOT_TAKEN.search(clause) or _OPINION.search(sentence.text):
+                continue
+            # A sum in another story than the crime's may belong to an offence for which there is no event type.
+            is_elsewhere = self._get_story(match.start()) != self._get_story(self._starts[episode])
+            # Withdrawing what was swindled takes nothing more.
+            is_spent = role == "property" and not is_cash and self._episodes[episode].kind == "fraud"
+            if not (is_elsewhere and has_other_takings) and not is_spent and (value := parse_money(match[0]).value):
+                self._sums[match.start()] = _Sum(match.end(), value, role, episode)
+
+    def _get_story(self, offset: int) -> int:
+        """Return the number of the passage at `offset`. Each date or item number opens a passage."""
+        return bisect_right(self._story_starts, offset)
+
+    def _find_episode(self, offset: int) -> int | None:
+        """Return the crime that a sum at `offset` belongs to: one in its sentence, else the nearest before it."""
+        index = bisect_right(self._starts, offset) - 1
+        sentence = self._layout.get_sentence(offset)
+        has_earlier = index >= 0 and self._layout.get_section(self._starts[index]) == sentence.section
+        if has_earlier and self._starts[index] >= sentence.start:
+            return index
+        if index + 1 < len(self._starts) and (self._starts[index + 1] < sentence.end or not has_earlier):
+            return index + 1 if self._layout.get_section(self._starts[index + 1]) == sentence.section else None
+        return index if has_earlier else None
+
+    def _is_summary(self, sentence: Sentence, offset: int) -> bool:
+        """Return whether the sum at `offset` summarises crimes that are also told one by one."""
+        if _ALL_CRIMES.search(self._layout.text, max(sentence.start, offset - 80), offset):
+            return True
+        is_first = self._starts[0] >= sentence.start or self._get_story(offset) == self._get_story(self._starts[0])
+        has_details = self._starts[-1] >= sentence.end
+        if is_first and has_details and _OUTLINE.search(self._layout.text, offset, sentence.end + 16):
+            return True
+        is_share = (
+            (re.match("其中，?(?:被告人|上诉人)", sentence.text)
+            and "参与" in sentence.text)
+            or SUMMARY.search(sentence.text)
+        )
+        return bool(is_share) and len(self._starts) > 1 and not _DATED.search(sentence.text)
+
+    def _get_scope(self, sentence: Sentence, start: int, found: _Sum) -> str:
+        text = self._layout.text
+        before = text[max(sentence.start, start - 60) : start]
+        clause = _CLAUSE_BOUNDARY.split(before)[-1]
+        if found.role != "totalValue" and not _TOTAL_CUE.search(clause):
+            return "item"
+        if before.count("（") > before.count("）") or text[found.end : found.end + 1] == "的":
+            return "group"
+        includes_cash = re.search("财物|款物|现金|赃款|钱", clause)
+        if not includes_cash and (
+            re.search("鉴定|认[定证]|评估|估价", before) or re.search("物品|赃物|手机|车", clause)
+        ):
+            return "goods"
+        if not _DATED.search(sentence.text) and re.search("财物|款物|上述|以上", before):
+            return "preceding"
+        return (
+            "group" if found.role == "property" and not re.search("前后|先后|累计|总共|共计被", clause) else "episode"
+        )
+
+    def _build_entries(self) -> list[_Entry]:
+        entries: list[_Entry] = []
+        first_tellings: dict[tuple[int, Number], int] = {}
+        for start, found in sorted(self._sums.items()):
+            episode = self._find_episode(start) if found.episode is None else found.episode
+            if episode is None or not found.value:
+                continue
+            sentence = self._layout.get_sentence(start)
+            before = self._layout.text[max(sentence.start, start - 120) : start]
+            is_summary = self._is_summary(sentence, start)
+            last = entries[-1] if entries else None
+            if "其中" in before and last and last.figure.scope != "item" and last.episode == episode and not is_summary:
+                continue
+            # A later sentence that repeats a figure of the crime tells the same property again.
+            if first_tellings.setdefault((episode, found.value), sentence.start) != sentence.start and not is_summary:
+                continue
+            if (
+                last
+                and last.sentence_start == sentence.start
+                and re.search("实际?(?:[骗取得]|诈骗)[^，]*$", before[-20:])
+            ):
+                entries.pop()
+            figure = Figure(
+                found.value, self._get_story(start), self._get_scope(sentence, start, found), found.role == "property"
+            )
+            # Each defendant's share in a summary is a summary of its own.
+            summary = (
+                (sentence.start, len(re.findall("被告人|上诉人|参与", self._layout.text[sentence.start : start])))
+                if is_summary
+                else None
+            )
+            entries.append(_Entry(figure, episode, sentence.start, summary))
+        return entries
+
+    def get_values(self) -> list[Number]:
+        return [entry.figure.value for entry in self._entries]
+
+    def sum_offences(self, kind: str, name: str | None = None) -> Number | None:
+        """Return the sum for `kind`, of the crimes in which `name` took part if it is given."""
+        own = [index for index, episode in enumerate(self._episodes) if episode.kind == kind]
+        joined = {
+            index for index in own if not name or not self._episodes[index].names or name in self._episodes[index].names
+        }
+        entries = [entry for entry in self._entries if entry.episode in joined]
+        if len(joined) < len(own):
+            # A summary of everyone's crimes is not the sum of one who took part in only some.
+            entries = [entry for entry in entries if not entry.summary and entry.figure.scope != "preceding"] or entries
+        completed = [entry for entry in entries if not self._episodes[entry.episode].is_attempt]
+        return _sum_entries(completed) or _sum_entries(entries)
+
+
+def _sum_entries(entries: Sequence[_Entry]) -> Number | None:
+    groups: dict[tuple[int, int] | None, list[Figure]] = {}
+    for entry in entries:
+        groups.setdefault(entry.summary, []).append(entry.figure)
+    details = sum_figures(groups.pop(None, []))
+    return reconcile_summaries([total for figures in groups.values() if (total := sum_figures(figures))], details)
