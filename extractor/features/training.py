@@ -16,7 +16,7 @@ import numpy as np
 import torch
 import typer
 from numpy.typing import NDArray
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -187,7 +187,7 @@ def train_charge_model(
     tensors = train_linear_model(examples, sampler, len(charges), step_count // 2)
     tensors |= train_convolutional_model(sampler, len(charges), step_count, characters, embeddings)
     metadata = {"charges": json.dumps(charges, ensure_ascii=False), "judgment_count": str(len(examples))}
-    save_file(tensors, path, metadata)
+    path.write_bytes(save(tensors, metadata))
 
 
 def main(

@@ -40,8 +40,8 @@ def resolve_filters(knowledge_base: "KnowledgeBase", filters: Filters) -> Filter
     """Return `filters` in stored form. An invalid value raises KnowledgeBaseError."""
     filters = replace(
         filters,
-        court_level=_resolve_name("court level", filters.court_level, COURT_LEVELS),
-        instance=_resolve_name("instance", filters.instance, INSTANCES),
+        court_level=resolve_name("court level", filters.court_level, COURT_LEVELS),
+        instance=resolve_name("instance", filters.instance, INSTANCES),
         date_from=_parse_date(filters.date_from),
         date_to=_parse_date(filters.date_to),
         offence_from=_parse_date(filters.offence_from),
@@ -56,7 +56,7 @@ def resolve_filters(knowledge_base: "KnowledgeBase", filters: Filters) -> Filter
         ontology = load_ontology()
         labels = {name: term.label_zh for name, term in ontology.circumstances.items()}
         found, rejected = (
-            tuple(str(_resolve_name("circumstance", name, labels)) for name in names)
+            tuple(str(resolve_name("circumstance", name, labels)) for name in names)
             for names in (filters.found, filters.rejected)
         )
         # A trained model may add causes, so an unknown one is no error.
@@ -65,7 +65,7 @@ def resolve_filters(knowledge_base: "KnowledgeBase", filters: Filters) -> Filter
     return filters
 
 
-def _resolve_name(kind: str, value: str | None, labels: dict[str, str]) -> str | None:
+def resolve_name(kind: str, value: str | None, labels: dict[str, str]) -> str | None:
     if value is None:
         return None
     for name, label in labels.items():

@@ -1,0 +1,227 @@
+"""Similar cases: candidates from the graph, exact scores from their records, one hit for each case."""
+
+import math
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+
+from kb.extraction import PathLike
+from kb.retrieval.comparison import Comparison, Passage, compare_records
+from kb.retrieval.selection import create_filters, select_judgments
+from kb.retrieval.wording import Statement, describe_outcome
+from loaders.store import StoredJudgment
+from ontology.errors import KnowledgeBaseError
+from ontology.masking import mask_record
+from ontology.record import Record
+from ontology.schema import load_ontology
+from queries.catalog import run_named_query
+from queries.filters import Filters
+from queries.ranking import FeatureQuery
+
+if TYPE_CHECKING:
+    from kb.knowledge_base import KnowledgeBase
+
+# The number of candidates that are scored exactly. If no more judgments pass the filters, all of them are.
+CANDIDATE_COUNT = 100
+
+_CASE_MEMBERS = "MATCH (j:Judgment) WHERE j.caseKey IN $caseKeys RETURN j.id AS id ORDER BY j.date, id"
+
+
+class RelatedJudgment(Struct, frozen=True, kw_only=True, rename="camel"):
+    """Another judgment of a hit's case. `relation` is "copy" or "instance"."""
+
+    id: str
+    relation: str
+    case_number: str | None
+    court: str | None
+    date: str | None
+    finality: str
+    outcome: list[Statement]
+
+
+class SimilarCase(Struct, frozen=True, kw_only=True, rename="camel"):
+    """`score` is 0 for nothing in common, and 1 for the query's similarity to itself."""
+
+    id: str
+    score: float
+    case_number: str | None
+    court: str | None
+    date: str | None
+    finality: str
+    guiding_case: bool
+    charges: tuple[str, ...]
+    reasons: list[Statement]
+    differences: list[Statement]
+    passages: list[Passage]
+    outcome: list[Statement]
+    related: list[RelatedJudgment]
+
+
+class SimilarCases(list[SimilarCase]):
+    """Hits, best first, with the masked record of the `query` and the counts that null fields `excluded`."""
+
+    def __init__(
+        self,
+        hits: Iterable[SimilarCase],
+        query: Record,
+        filters: Filters,
+        among_ids: set[str] | None,
+        excluded: dict[str, int],
+    ) -> None:
+        super().__init__(hits)
+        self.query = query
+        self.filters = filters
+        self.among_ids = among_ids
+        self.excluded = excluded
+
+
+def find_similar_cases(
+    knowledge_base: "KnowledgeBase",
+    text: str | Record | None = None,
+    *,
+    case: str | None = None,
+    top: int = 10,
+    among: Iterable[str] | None = None,
+    filters: Filters | None = None,
+    model: PathLike | None = None,
+    **filter_values: Any,
+) -> SimilarCases:
+    """Return the `top` cases most similar to `text` (facts, a judgment or a Record) or to the stored `case`.
+
+    `among` limits the search to those ids or case numbers. Filters are `filters`, or its fields as keywords.
+    A reversed judgment is never a hit, nor is any judgment of `case` itself. Only a string `text` loads the model.
+    """
+    if (text is None) == (case is None):
+        raise KnowledgeBaseError("Give either the text of the facts or a stored case.")
+    if top < 1:
+        raise KnowledgeBaseError(f"top={top}: the number of cases must be at least 1.")
+    judgment_count = knowledge_base.store.count_records()
+    filters = create_filters(filters, filter_values)
+    selection = select_judgments(knowledge_base, filters) if filters else None
+    allowed_ids = selection and selection.judgment_ids
+    among_ids = None
+    if among is not None:
+        among_ids = {judgment_id for reference in among for judgment_id in knowledge_base.store.find_ids(reference)}
+        allowed_ids = among_ids if allowed_ids is None else among_ids & allowed_ids
+    stored = None if case is None else next(knowledge_base.store.iter_judgments([knowledge_base.resolve_id(case)]))
+    query = mask_record(stored.record if stored else _extract_query(text, model))
+    ranker = _Ranker(knowledge_base, query, stored, judgment_count)
+    # A commutation has a charge but decides nothing about the facts.
+    ranker.allows_enforcement |= bool(filters.instance) or among is not None
+    hits = describe_hits(knowledge_base, query, ranker.rank_cases(top, allowed_ids))
+    return SimilarCases(hits, query, filters, among_ids, selection.excluded if selection else {})
+
+
+def compare_judgments(knowledge_base: "KnowledgeBase", first: str | Record, second: str | Record) -> Comparison:
+    """Return what two judgments share and where they differ. Each is an id, a case number or a Record."""
+    query, other = (knowledge_base.get_record(r) if isinstance(r, str) else mask_record(r) for r in (first, second))
+    return compare_records(query, other, load_ontology())
+
+
+def _extract_query(text: str | Record | None, model: PathLike | None) -> Record:
+    if isinstance(text, Record):
+        return text
+    if not text or not text.strip():
+        raise KnowledgeBaseError("The query is empty. Describe the facts of the case.")
+    if not any("\u4e00" <= character <= "\u9fff" for character in text):
+        raise KnowledgeBaseError("The query has no Chinese text. Describe the facts of the case in Chinese.")
+    from kb.extraction import extract_text
+
+    return extract_text(text, model=model)
+
+
+class _Ranker:
+    """Ranks the cases for `query`, which is the record of `stored` if that is given."""
+
+    def __init__(
+        self, knowledge_base: "KnowledgeBase", query: Record, stored: StoredJudgment | None, judgment_count: int
+    ) -> None:
+        self._knowledge_base = knowledge_base
+        self._stored = stored
+        self._judgment_count = judgment_count
+        self._feature_query = FeatureQuery(knowledge_base.query, query.features, judgment_count)
+        self.allows_enforcement = query.instance == "enforcement"
+
+    def rank_cases(self, top: int, allowed_ids: Collection[str] | None) -> list[tuple[float, StoredJudgment]]:
+        count = max(CANDIDATE_COUNT, 2 * top)
+        if allowed_ids is not None and len(allowed_ids) <= 3 * count:
+            return self._score_cases(allowed_ids)[:top]
+        # A filter is applied after the graph has ranked, so the graph returns more in proportion.
+        row_count = math.ceil(count * self._judgment_count / len(allowed_ids)) if allowed_ids else count
+        exhaustive = False
+        while True:
+            ranked_ids = self._find_candidates(row_count, exhaustive)
+            candidate_ids = [i for i in ranked_ids if allowed_ids is None or i in allowed_ids]
+            cases = self._score_cases(candidate_ids[:count])
+            is_complete = exhaustive and len(ranked_ids) < row_count and len(candidate_ids) <= count
+            if len(cases) >= top or is_complete:
+                return cases[:top]
+            exhaustive = exhaustive or len(ranked_ids) < row_count
+            count, row_count = 2 * count, 8 * row_count
+
+    def _find_candidates(self, count: int, exhaustive: bool) -> list[str]:
+        count = min(count, self._judgment_count + 1)
+        if self._stored and not exhaustive:
+            parameters = {"id": self._stored.record.id, "top": count}
+            return [row["id"] for row in run_named_query(self._knowledge_base.query, "similar-to-case", parameters)]
+        return self._feature_query.find_candidates(count, exhaustive=exhaustive)
+
+    def _score_cases(self, judgment_ids: Iterable[str]) -> list[tuple[float, StoredJudgment]]:
+        """Return the best judgment of each case, best first. One that stands in full is preferred."""
+        scored = [
+            (score, judgment)
+            for judgment in self._knowledge_base.store.iter_judgments(judgment_ids)
+            if judgment.finality != "reversed"
+            and (self._stored is None or judgment.case_key != self._stored.case_key)
+            and (self.allows_enforcement or judgment.record.instance != "enforcement")
+            and (score := self._feature_query.score_features(judgment.record.features)) > 0
+        ]
+        scored.sort(key=lambda item: (item[1].finality == "partlyReversed", -item[0], item[1].record.id))
+        cases = {judgment.case_key: (score, judgment) for score, judgment in reversed(scored)}
+        return sorted(cases.values(), key=lambda item: (-item[0], item[1].record.id))
+
+
+def describe_hits(
+    knowledge_base: "KnowledgeBase", query: Record, ranking: list[tuple[float, StoredJudgment]]
+) -> list[SimilarCase]:
+    if not ranking:
+        return []
+    rows = knowledge_base.query(_CASE_MEMBERS, {"caseKeys": [judgment.case_key for _, judgment in ranking]})
+    hit_ids = {judgment.record.id for _, judgment in ranking}
+    members = list(knowledge_base.store.iter_judgments(row["id"] for row in rows if row["id"] not in hit_ids))
+    hits = []
+    for score, judgment in ranking:
+        record = mask_record(judgment.record)
+        comparison = compare_records(query, record, load_ontology())
+        hits.append(
+            SimilarCase(
+                id=record.id,
+                score=score,
+                case_number=record.case_number,
+                court=record.court,
+                date=record.date,
+                finality=judgment.finality,
+                guiding_case=record.guiding_case,
+                charges=record.charges,
+                reasons=comparison.reasons,
+                differences=comparison.differences,
+                passages=comparison.passages,
+                outcome=describe_outcome(record),
+                related=[_describe_member(m, judgment) for m in members if m.case_key == judgment.case_key],
+            )
+        )
+    return hits
+
+
+def _describe_member(member: StoredJudgment, hit: StoredJudgment) -> RelatedJudgment:
+    record = mask_record(member.record)
+    return RelatedJudgment(
+        id=record.id,
+        relation="copy" if member.copy_key == hit.copy_key else "instance",
+        case_number=record.case_number,
+        court=record.court,
+        date=record.date,
+        finality=member.finality,
+        outcome=describe_outcome(record),
+    )
