@@ -35,7 +35,8 @@ _DENIAL_BEFORE = re.compile(
 _DENIAL_WITHIN = re.compile(
     "(?:不|未|没有?|无|并非)(?:存在|具有|有|构成|能认定)?[^，]{0,8}(?:过错|有错)|(?:未|没有)(?:发生|造成)"
 )
-_DENIAL_AFTER = re.compile("[^，]{0,6}(?:不能?成立|不予认定|不能认定|尚?未[能获得果]|证据不足)")
+_DENIAL_AFTER = re.compile("[^，]{0,6}(?:不能?成立|不予认定|不能认定|不当|有误|尚?未[能获得果]|证据不足)")
+_CORRECTION = re.compile("[^，。]{0,10}(?:错误|不当|有误|不妥)")
 _DOUBLE_DENIAL = re.compile("未(?:予|能)?(?:认定|考虑|充分)|没有(?:认定|考虑|充分)|不影响")
 _RULE_OF_LAW = re.compile("是指|的，(?:是|应当|可以|处)|^对于[^，]{0,8}(?:犯|犯罪分子)，|^[^，]{0,40}规定[：，]?“")
 _REJECTION = re.compile(
@@ -43,7 +44,7 @@ _REJECTION = re.compile(
     "|(?:无|没有|缺乏|缺少)[^，]{0,8}(?:[依根]据|理据|证据)|难以(?:采|支持|成立)|予以驳回|无法(?:采|支持)"
 )
 _ACCEPTANCE = re.compile(
-    "采[纳信]|予以(?:支持|认定|确认|认可)|应予(?:支持|认定)|属实|(?:意见|理由|辩解)[^，]{0,2}成立|相符|符合[^，]{0,8}事实|是事实|于法有据|有理"
+    "采[纳信]|予以(?:支持|认定|确认|认可)|应予(?:支持|认定)|(?<!未查证)(?<!未经查证)(?<!不)属实(?!的)|(?:意见|理由|辩解)[^，]{0,2}成立|相符|符合[^，]{0,8}事实|是事实|于法有据|有理"
 )
 _ALREADY_CONSIDERED = re.compile(
     "(?:原判|原审|一审)[^。；]{0,60}?(?:已[^。；]{0,40}(?:考虑|认定|体现|从轻|减轻|考量)|(?:充分|综合)考[虑量]|予以(?:了|认定|考虑))|已[^，]{0,12}(?:考虑|体现|考量)|再[次以]"
@@ -61,6 +62,8 @@ class Circumstances:
     rejected: set[str] = field(default_factory=set)
     leniency: str | None = None
     plea_procedure: bool = False
+    # The court rules 坦白 in so many words, which it may do for one charge and find 自首 for another.
+    has_formal_confession: bool = False
 
 
 class _Point(NamedTuple):
@@ -71,10 +74,13 @@ class _Point(NamedTuple):
     is_denied: bool
 
 
-def _is_denied(text: str, match: re.Match[str]) -> bool:
+def _is_denied(clause: Clause, match: re.Match[str]) -> bool:
+    text = clause.text
     before = text[: match.start()]
     if _DOUBLE_DENIAL.search(before):
         return False
+    if re.search("(?:原判|原审|一审|指控|公诉)", before) and _CORRECTION.match(clause.sentence.text.partition(text)[2]):
+        return True
     # 不构成自首、立功 denies each item of the list.
     before = re.sub("(?:自首|立功|坦白|累犯|从犯|退赃|赔偿)(?:情节)?[、和及或]", "", before)
     return bool(
@@ -87,7 +93,7 @@ def _find_points(clause: Clause, wordings: dict[str, _Wording], defendants: Sequ
         if not wording.pattern.search(clause.text) or (wording.exclusion and wording.exclusion.search(clause.text)):
             continue
         for match in wording.pattern.finditer(clause.text):
-            is_denied = _is_denied(clause.text, match)
+            is_denied = _is_denied(clause, match)
             for name in defendants if wording.is_shared else clause.get_subjects(match.start()):
                 yield _Point(name, circumstance, is_denied)
 
@@ -96,7 +102,9 @@ class _Deliberation:
     """What was raised, and what the court made of it, as the clauses are read in order."""
 
     def __init__(self) -> None:
-        self.asserted: set[tuple[str, str]] = set()
+        # Each holds (defendant, circumstance): stated in the reasoning, told in the findings, and so on.
+        self.reasoned: set[tuple[str, str]] = set()
+        self.told: set[tuple[str, str]] = set()
         self.accepted: set[tuple[str, str]] = set()
         self.adopted: set[tuple[str, str]] = set()
         self.raised: set[tuple[str, str]] = set()
@@ -110,23 +118,22 @@ class _Deliberation:
     def read_clause(self, clause: Clause, points: list[_Point], is_claim_adopted: bool) -> None:
         section = clause.sentence.section
         told = {(point.name, point.circumstance) for point in points if not point.is_denied}
-        if section in ("claim", "procedure", "defence"):
-            self.raised |= told
-            if section == "defence":
-                self._defence_points |= told
-            elif is_claim_adopted:
-                self.adopted |= told
+        self.raised |= told if clause.is_argued or section == "claim" else set()
+        if section == "defence":
+            self._defence_points |= told
             return
         if (clause.opens_argument and points) or len(self._discussion) > _MAXIMUM_RULING_DISTANCE:
-            self._pending, self._discussion, self._has_request = [], [], False
+            self._clear_argument()
         if clause.is_argued:
-            self.raised |= told
             self._pending += points
             self._has_request |= bool(self._pending and _REQUEST.search(clause.text))
-        else:
-            self.asserted |= told
-            if section == "reasoning":
-                self.denied |= {(point.name, point.circumstance) for point in points if point.is_denied}
+        elif section == "reasoning":
+            self.reasoned |= told
+            self.denied |= {(point.name, point.circumstance) for point in points if point.is_denied}
+        elif section == "findings":
+            self.told |= told
+        elif is_claim_adopted or (section == "procedure" and not re.search("指控|起诉|程序", clause.sentence.text)):
+            self.adopted |= told
         if self._pending:
             self._discussion.append(clause.text)
         self._read_ruling(clause)
@@ -150,6 +157,9 @@ class _Deliberation:
                 self.accepted.add(key)
             elif _WORDINGS[point.circumstance].is_legal or not self._has_request:
                 self.dismissed.add(key)
+        self._clear_argument()
+
+    def _clear_argument(self) -> None:
         self._pending, self._discussion, self._has_request = [], [], False
 
     def _read_blanket_rejection(self, clause: Clause) -> None:
@@ -165,8 +175,8 @@ class _Deliberation:
 
     def get_found(self) -> set[tuple[str, str]]:
         refused = {key for key in self.denied if _WORDINGS[key[1]].is_legal}
-        weak = (self.accepted | self.adopted) - self.denied
-        return (self.asserted - (refused & self.dismissed)) | (weak - (self.dismissed - self.accepted - self.adopted))
+        recited = (self.accepted | self.adopted) - self.denied
+        return (self.reasoned - (refused & self.dismissed)) | (self.told - refused) | recited
 
     def get_rejected(self) -> set[tuple[str, str]]:
         return ((self.denied & self.raised) | self.dismissed) - self.get_found()
@@ -174,14 +184,14 @@ class _Deliberation:
 
 def _read_leniency(clause: Clause, results: dict[str, Circumstances]) -> None:
     for match in _LENIENCY.finditer(clause.text):
-        if not re.search("不[^，]{0,8}$|请求|建议|要求|再", clause.text[: match.start()]):
+        if not re.search("不[^，]{0,8}$|请求|建议|要求", clause.text[: match.start()]):
             for name in clause.get_subjects(match.start()):
                 results[name].leniency = "mitigated" if match["mitigated"] else results[name].leniency or "lighter"
 
 
 def _read_plea_procedure(clause: Clause, results: dict[str, Circumstances]) -> None:
     match = re.search("认罪、?认罚|具结", clause.text)
-    if match and not _is_denied(clause.text, match):
+    if match and not _is_denied(clause, match):
         for name in clause.get_subjects(match.start()):
             results[name].plea_procedure = True
 
@@ -215,6 +225,12 @@ def find_circumstances(
         deliberation.read_clause(clause, list(_find_points(clause, applicable, list(charges))), is_claim_adopted)
         if sentence.section == "reasoning" and not clause.is_argued:
             _read_leniency(clause, results)
+            for name in (
+                clause.get_subjects(len(clause.text))
+                if re.search("(?<!不)(?:构成|[系属是]|具有)坦白", clause.text)
+                else ()
+            ):
+                results[name].has_formal_confession = True
         _read_plea_procedure(clause, results)
     for keys, attribute in ((deliberation.get_found(), "found"), (deliberation.get_rejected(), "rejected")):
         for name, circumstance in keys:

@@ -15,6 +15,8 @@ _NAME_SEPARATOR = re.compile(
 _OBJECT_MARKER = re.compile(
     rf"(?:抓获|抓捕|检举|揭发|规劝|劝说|指使|安排|受|向|从|给|比|较|于|帮助|协助|通过|邀约?|雇佣)了?(?:{DEFENDANT_TITLE}|同案[犯人]?)*$"
 )
+_COMPANION_MARKER = re.compile(f"(?:伙同|与)(?:{DEFENDANT_TITLE})*$")
+_UNNAMED_DEFENDANT = re.compile("(?:鉴于|且|案发后)?被告人(?:[与均在已自能积系到归的及家]|如实|认罪|当庭)")
 _TITLE_ONLY = re.compile(rf"(?:其中|且|但|而|另)?(?:{DEFENDANT_TITLE}|同案[犯人]?)*")
 _GROUP = re.compile(
     r"(?:(?P<count>(?<![0-9第十之])[二两三四五六七八九十2-9])[名位个]?|各|众|(?P<others>其[余他][^，被上原]{0,3})|上述|上列)"
@@ -28,7 +30,7 @@ _ARGUMENT_OPENING = re.compile(
 )
 _TOPIC_OPENING = re.compile("^[^，]{0,6}?(?:关于|对于|针对|至于)")
 _ARGUMENT_CLOSING = re.compile(
-    rf"[的之等][^，的]{{0,10}}{_ARGUMENT_NOUN}|(?:上诉|辩护|辩解){_ARGUMENT_NOUN}[，。；]|的问题|是否|为由|一节"
+    rf"[的之等][^，的]{{0,10}}{_ARGUMENT_NOUN}(?!意见|理由)(?![称是为：]|认为|提出)(?<!辩称)(?<!诉称)|[的之等](?:辩称|辩解意见|辩解理由)，|(?:上诉|辩护|辩解){_ARGUMENT_NOUN}[，。；]|的问题|是否|为由|一节"
 )
 _COURT_OPENING = re.compile(
     "^(?:[现但]?经(?:本院|庭审|二审)?(?:审理|审|核|调)?(?:查|核实|认为)|本院|对此|综上|根据|鉴于|故|因此|据此|审理认为|合议庭)"
@@ -80,31 +82,36 @@ class _SubjectTracker:
         if names:
             yield start, names
 
+    def _resolve_group_word(self, word: re.Match[str]) -> tuple[str, ...]:
+        size = parse_number(word["count"] or word["people"] or "")
+        if word["others"]:
+            return tuple(name for name in self.defendants if name not in self._last_named)
+        if size and size < len(self.defendants):
+            return self._groups_by_size.get(int(size), self.subjects)
+        return self.defendants
+
     def read_clause(self, text: str) -> tuple[tuple[int, tuple[str, ...]], ...]:
         groups = [(0, self.subjects)]
         if not self._needs_names:
             return tuple(groups)
-        for start, names in self._find_named_groups(text):
+        named = list(self._find_named_groups(text))
+        word = _GROUP.search(text, 0, named[0][0] if named else len(text))
+        if word and not (named and named[0][0] - word.end() < 2):
+            groups.append((0, self._resolve_group_word(word)))
+        elif not named and _UNNAMED_DEFENDANT.match(text):
+            groups.append((0, self.subjects if _ARGUMENT_CLOSING.search(text) else self.defendants))
+        for start, names in named:
+            before = text[max(start - 12, 0) : start]
             defendants = tuple(dict.fromkeys(name for name in names if name in self.defendants))
-            if _OBJECT_MARKER.search(text[max(start - 12, 0) : start]) and not re.search(
-                "(?:鉴于|由于|对于|关于)[^于]*$", text[:start]
-            ):
+            if _OBJECT_MARKER.search(before) and not re.search("[鉴由对关]于[^于]*$", before):
                 continue
-            if re.search(f"(?:伙同|与)(?:{DEFENDANT_TITLE})*$", text[max(start - 12, 0) : start]):
+            if _COMPANION_MARKER.search(before):
                 defendants = tuple(dict.fromkeys((*groups[-1][1], *defendants)))
             if defendants or _TITLE_ONLY.fullmatch(text, 0, start):
-                groups.append((start if len(groups) > 1 else 0, defendants))
+                # The first name is the whole clause's subject, unless something is said of another before it.
+                is_whole = len(groups) == 1 and not re.search("[系是”]", text[:start])
+                groups.append((0 if is_whole else start, defendants))
                 self._groups_by_size[len(defendants)] = defendants
-        if len(groups) == 1 and (word := _GROUP.search(text)):
-            size = parse_number(word["count"] or word["people"] or "")
-            if word["others"]:
-                groups.append((0, tuple(name for name in self.defendants if name not in self._last_named)))
-            elif size and size < len(self.defendants):
-                groups.append((0, self._groups_by_size.get(int(size), self.subjects)))
-            else:
-                groups.append((0, self.defendants))
-        elif len(groups) == 1 and re.search("共同犯罪", text[:12]) and not self.subjects:
-            groups.append((0, self.defendants))
         self.subjects = groups[-1][1]
         self._last_named = self.subjects or self._last_named
         return tuple(groups)
@@ -120,7 +127,7 @@ def split_clauses(layout: Layout, roster: Roster) -> list[Clause]:
         # A numbered list of arguments runs over several sentences.
         is_argued = is_argued and sentence.section == section and bool(_ENUMERATION.match(sentence.text))
         section = sentence.section
-        has_argument = section in ("reasoning", "findings") and bool(
+        has_argument = section in ("reasoning", "findings", "claim") and bool(
             re.search("辩|上诉|意见|提出|认为|问题", sentence.text)
         )
         for text in _CLAUSE.findall(sentence.text):
@@ -133,9 +140,11 @@ def split_clauses(layout: Layout, roster: Roster) -> list[Clause]:
 
 
 def _opens_argument(text: str, sentence: Sentence) -> bool:
-    if sentence.section == "findings":
+    if sentence.section != "reasoning":
         return bool(re.search("辩护人|辩称|上诉(?:称|提出)", text) and _ARGUMENT_OPENING.search(text))
-    if _ARGUMENT_OPENING.search(text) or re.search("的(?:辩护意见|辩解|上诉理由|上诉意见|辩护理由)", text):
+    if _ARGUMENT_OPENING.search(text) or re.search(
+        "的(?:(?:辩护|上诉|公诉|抗诉|辩解)?(?:意见|观点)|辩解|(?:上诉|辩护|抗诉)理由)(?![书》])", text
+    ):
         return True
     return bool(
         _TOPIC_OPENING.match(text) and "《" not in text and re.search(f"{_ARGUMENT_NOUN}|问题|是否", sentence.text)

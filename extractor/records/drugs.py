@@ -38,7 +38,7 @@ def is_drug_charge(charge: str) -> bool:
 
 def _find_substance(before: str, after: str, rest: str) -> str | None:
     """Return the substance named directly after a weight, else before it, else by the test that follows."""
-    if adjacent := _SUBSTANCE.match(re.sub("^[的“]?(?:毒品|疑似)*“?", "", after)):
+    if adjacent := _SUBSTANCE.match(re.sub("^[的“]?(?:毒品|疑似|中?检[测验]?出|含有?)*“?", "", after)):
         return _SUBSTANCES[adjacent[0]]
     # 甲基苯丙胺片剂（俗称冰毒） is one name.
     names = _SUBSTANCE.findall(re.sub("（俗称[^（）]*）", "", before))[-1:] or _SUBSTANCE.findall(rest)[:1]
@@ -53,7 +53,8 @@ def _iter_weights(clauses: Sequence[Clause]) -> Iterator[_Weight]:
             for match in _WEIGHT.finditer(clause.text) if not clause.is_argued else ():
                 before, rest = sentence.text[: offset + match.start()], sentence.text[offset + match.end() :]
                 number = parse_number(match[1])
-                if not number or _THRESHOLD.match(rest) or _NOT_A_QUANTITY.search(before[-8:]):
+                is_divided = re.match("[^0-9]{0,3}其中[^。]*[0-9]克", rest) and sentence.section != "reasoning"
+                if not number or is_divided or _THRESHOLD.match(rest) or _NOT_A_QUANTITY.search(before[-8:]):
                     continue
                 conducts = {
                     found.start(): name for name, pattern in _CONDUCT.items() for found in pattern.finditer(before)
@@ -78,6 +79,15 @@ def _sum_weights(weights: Sequence[_Weight], is_stated: bool) -> Number | None:
                 for grams, total in dict.fromkeys((weight.grams, weight.is_total) for weight in parts)
             ]
         )
+    # An estimate gives way to a weighing, and what was seized is part of what was bought.
+    if any("净重" in weight.clause.text for weight in weights):
+        weights = [
+            weight for weight in weights if not re.search("约[0-9一二两三四五六七八九十]", weight.clause.text)
+        ] or weights
+    bought = [weight for weight in weights if re.search("购[买得进]", weight.clause.text)]
+    if bought and len(bought) < len(weights):
+        others = [weight for weight in weights if not re.search("购[买得进]", weight.clause.text)]
+        return max(_sum_weights(bought, False) or 0, _sum_weights(others, False) or 0)
     figures: list[Figure] = []
     episode, sentence = 0, None
     told: set[Number] = set()
@@ -125,9 +135,8 @@ def find_drugs(
                 )
             ]
             # Without the court's own total, a share among several defendants or charges is unknown.
-            is_certain = section == "reasoning" or (
-                len(charges) == 1 and not has_several and not re.search("容留", "".join(charges[name]))
-            )
+            is_undivided = len(charges) == 1 or len({weight.grams for weight in weights}) == 1
+            is_certain = section == "reasoning" or (is_undivided and not has_several)
             for substance in dict.fromkeys(weight.substance for weight in own if weight.substance):
                 matching = [weight for weight in own if weight.substance == substance]
                 by_substance[substance] = _sum_weights(matching, section == "reasoning") if is_certain else None

@@ -146,10 +146,8 @@ class Ledger:
         has_details = self._starts[-1] >= sentence.end
         if is_first and has_details and _OUTLINE.search(self._layout.text, offset, sentence.end + 16):
             return True
-        is_share = (
-            (re.match("其中，?(?:被告人|上诉人)", sentence.text)
-            and "参与" in sentence.text)
-            or SUMMARY.search(sentence.text)
+        is_share = (re.match("其中，?(?:被告人|上诉人)", sentence.text) and "参与" in sentence.text) or SUMMARY.search(
+            sentence.text
         )
         return bool(is_share) and len(self._starts) > 1 and not _DATED.search(sentence.text)
 

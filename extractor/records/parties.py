@@ -57,8 +57,10 @@ def _settle_circumstances(result: Circumstances, charges: Sequence[str], has_pri
     found = result.found
     if has_prior_conviction or "recidivist" in found:
         found.add("priorConviction")
-    if "surrender" in found:
+    if "surrender" in found and not (result.has_formal_confession and len(charges) > 1):
         found.discard("confession")
+    if list(charges) == ["危险驾驶罪"] and "causedAccident" not in found:
+        found.discard("fled")
     if result.plea_procedure:
         found.add("guiltyPlea")
     # Paying for what was stolen or swindled is restitution, whatever the court calls it.

@@ -9,9 +9,13 @@ from extractor.records.numbers import MONEY, SMALL_NUMBER, TERM, Number, parse_m
 from extractor.records.orders import FINE, TERM_PENALTY, normalize_penalty
 from ontology.party import Recommendation
 
-_PROSECUTOR = re.compile("公诉|检察|控方|指控|量刑建议")
-_OTHER_SPEAKER = re.compile("辩护人|律师|代理人|原告人|被害人(?:及|的|提出|请求)|司法局|社区矫正|上诉人?(?:提出|称)")
-_OPENING = re.compile("建议(?!适用[简速普]|本院适用[简速普]|书?[^，]{0,6}异议)|(?:提请|请求)[^，。]{0,16}判处|量刑意见")
+_OTHER_SPEAKER = re.compile(
+    "辩护|辩称|律师|代理人|原告人|被害人(?:及其|提出|请求)|司法局|社区矫正|监狱|上诉人?(?:提出|称)"
+)
+_SPEAKER = re.compile(f"(公诉|检察|控方)|{_OTHER_SPEAKER.pattern}")
+_OPENING = re.compile(
+    "建议(?!(?:本院)?适用[简速普]|书?[^，]{0,6}异议)|(?:提请|请求)[^，。]{0,16}判处|量刑意见|提出[^，。]{0,24}(?:判处|有期徒刑|拘役)"
+)
 _KIND = rf"{TERM_PENALTY}|无期徒刑|死刑"
 _RANGE = re.compile(
     rf"(?:(?P<low>{TERM})|(?P<bare_low>{SMALL_NUMBER})(?=[至到~～—－-]))(?P<above>以上)?(?:{_KIND})?"
@@ -53,27 +57,34 @@ def parse_recommendation(text: str) -> Recommendation | None:
     )
 
 
+def _split_by_defendant(clauses: Sequence[Clause], is_open: bool) -> dict[str, str]:
+    """Return the words of one sentence's recommendation that concern each defendant."""
+    passages: dict[str, str] = {}
+    for clause in clauses:
+        is_open = (is_open or bool(_OPENING.search(clause.text))) and not _OTHER_SPEAKER.search(clause.text)
+        ends = [start for start, _ in clause.groups[1:]] + [len(clause.text)]
+        for (start, names), end in zip(clause.groups, ends, strict=True) if is_open else ():
+            for name in names:
+                passages[name] = passages.get(name, "") + clause.text[start:end]
+    return passages
+
+
 def find_recommendations(clauses: Sequence[Clause]) -> dict[str, Recommendation]:
     """Return each defendant's recommendation; a later one replaces one that the prosecutor adjusted."""
     recommendations: dict[str, Recommendation] = {}
+    is_prosecutor, follows_heading, section = False, False, ""
     for sentence, group in groupby(clauses, key=lambda clause: clause.sentence):
-        opening = _OPENING.search(sentence.text)
-        if not opening or (sentence.section == "defence" and not re.match("公诉|[^，]{0,20}检察院", sentence.text)):
-            continue
-        speaker = sentence.text[: opening.end()]
-        is_prosecutor = sentence.section == "claim" or _PROSECUTOR.search(speaker)
-        if not is_prosecutor or _OTHER_SPEAKER.search(_PROSECUTOR.split(speaker)[-1]):
-            continue
-        passages: dict[str, str] = {}
-        is_open = False
-        for clause in group:
-            is_open = (is_open or bool(_OPENING.search(clause.text))) and not _OTHER_SPEAKER.search(clause.text)
-            bounds = [start for start, _ in clause.groups[1:]] + [len(clause.text)]
-            for (start, names), end in zip(clause.groups, bounds, strict=True) if is_open else ():
-                for name in names:
-                    passages[name] = passages.get(name, "") + clause.text[start:end]
-        for name, passage in passages.items():
-            is_later_retelling = name in recommendations and not re.search("调整|变更|当庭", sentence.text)
-            if not is_later_retelling and (recommendation := parse_recommendation(passage)):
+        text = sentence.text
+        opening = _OPENING.search(text)
+        if sentence.section != section:
+            is_prosecutor, section = sentence.section in ("claim", "procedure"), sentence.section
+        # The last speaker named before the recommendation is its author, also in an earlier sentence.
+        if speakers := _SPEAKER.findall(text[: opening.end()] if opening else text[:30]):
+            is_prosecutor = bool(speakers[-1])
+        is_told = follows_heading or (opening and is_prosecutor)
+        for name, passage in _split_by_defendant(list(group), follows_heading).items() if is_told else ():
+            is_retold = name in recommendations and not re.search("调整|变更|当庭", text)
+            if not is_retold and (recommendation := parse_recommendation(passage)):
                 recommendations[name] = recommendation
+        follows_heading = text in ("量刑建议", "量刑建议：") or (follows_heading and len(text) < 3)
     return recommendations
