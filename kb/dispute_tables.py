@@ -25,7 +25,7 @@ def render_dispute(dispute: Dispute) -> RenderableType:
     if dispute.legal_tests:
         parts.append(_render_legal_tests(dispute.legal_tests))
     if dispute.timeline:
-        parts.append(render_entries(dispute.timeline))
+        parts.append(_render_timeline(dispute.timeline))
     return Group(*parts)
 
 
@@ -82,8 +82,8 @@ def _render_legal_tests(tests: Sequence[LegalTest]) -> Table:
     return table
 
 
-def render_entries(entries: Sequence[TimelineEntry]) -> Table:
-    table = _create_table("Timeline", ["Date", "Event", "Status"], ["Words"], show_lines=False)
+def _render_timeline(entries: Sequence[TimelineEntry]) -> Table:
+    table = _create_table("Timeline", ["Date", "Event", "Status"], ["Quote"], show_lines=False)
     table.columns[0].no_wrap = True
     for entry in entries:
         position = entry.positions[0]

@@ -15,8 +15,6 @@ from ontology.record import Document, Failure, Record
 from ontology.schema import load_ontology
 
 if TYPE_CHECKING:
-    from rich.console import RenderableType
-
     from kb.knowledge_base import KnowledgeBase
 
 MAXIMUM_DOCUMENT_COUNT = 20
@@ -51,20 +49,21 @@ def _read_case(paths: Sequence[Path]) -> list[Document]:
         if isinstance(outcome, Failure):
             raise KnowledgeBaseError(f"{outcome.source}: {outcome.reason}")
         if isinstance(outcome, Document | Record):
-            documents.setdefault(outcome.id, Document(id=outcome.id, source=outcome.source, text=outcome.text))
+            document = Document(id=outcome.id, source=outcome.source, row=outcome.row, text=outcome.text)
+            documents.setdefault(document.id, document)
         if len(documents) > MAXIMUM_DOCUMENT_COUNT:
             raise KnowledgeBaseError(
                 f"{outcome.source}: more than {MAXIMUM_DOCUMENT_COUNT} documents. "
                 "Name the files of one case, or run `kb ingest` and then `kb issues ID`."
             )
     ontology = load_ontology()
-    causes = {document.source: detect_cause(document, ontology) for document in documents.values()}
+    causes = {document.id: detect_cause(document, ontology) for document in documents.values()}
     if CAUSE not in causes.values():
         names = ", ".join(map(str, paths))
         raise KnowledgeBaseError(f"{names}: no document of a divorce case. Use `kb extract` for other causes.")
     # An answer or a court record need not name its cause; any other document of another cause is a mistake.
     for document in documents.values():
-        if causes[document.source] != CAUSE and find_party_sections(document.text) is None:
+        if causes[document.id] != CAUSE and find_party_sections(document.text) is None:
             raise KnowledgeBaseError(f"{document.source}: not a divorce case. Name the files of one case.")
     return [replace(document, metadata={"案由": ontology.causes[CAUSE].cues[0]}) for document in documents.values()]
 
@@ -76,12 +75,5 @@ def _analyse_records(records: Sequence[Record]) -> Dispute:
             f"{judgments[0].source}, {judgments[1].source}: neither is a complaint, an answer or a court record. "
             "Name one judgment at a time, or give each pleading its title (民事起诉状, 民事答辩状)."
         )
-    return analyse_dispute(records)
-
-
-def render_timeline(record: Record) -> "RenderableType | None":
-    """Return the marriage's timeline as a rich table; None if `record` is no divorce case or has no dated event."""
-    from kb.dispute_tables import render_entries
-
-    entries = analyse_dispute([record]).timeline if record.cause == CAUSE else ()
-    return render_entries(entries) if entries else None
+    # A position names its document by its source, which the rows of one file share.
+    return analyse_dispute([replace(r, source=f"{r.source}:{r.row}") if r.row is not None else r for r in records])

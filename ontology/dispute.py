@@ -11,7 +11,7 @@ class Position(Struct, frozen=True, kw_only=True, omit_defaults=True):
     end: int
     text: str
     # "asserts", "denies" or "admits" for a fact; "requests", "opposes" or "consents" for a request;
-    # "finds", "rejects" or "orders" for the court.
+    # "finds", "rejects" (an allegation), "excludes" (finds that there is none) or "orders" for the court.
     stance: str | None = None
     # The file that the offsets refer to. Set only where a case has several.
     source: str | None = None

@@ -61,10 +61,14 @@ def get_transition_label(role: str, ontology: Ontology) -> str:
     return str(labels.get(role) or labels.get(argument_type) or argument_type)
 
 
+def list_segment_texts(layout: Layout) -> list[str]:
+    return [layout.characters[start:end] for start, end in pairwise(layout.segment_bounds.tolist())]
+
+
 @torch.no_grad()
 def create_segments(layout: Layout, indices: Sequence[int], config: LabellerConfig, tagger: Pajhee) -> list[Segment]:
     """Return the features of the segments of `layout` at `indices`, which is not empty."""
-    dictionary, texts = TriggerDictionary(config.dictionary), layout.list_segments()
+    dictionary, texts = TriggerDictionary(config.dictionary), list_segment_texts(layout)
     batch = create_batch([layout], tagger.config.vocabulary)
     passages = create_passages(batch, [np.array(indices)], tagger.config, tagger.device)
     parse = tagger.parse_passages(tagger.encode_passages(passages), passages)
@@ -82,7 +86,7 @@ def iter_segments(
     layout: Layout, indices: Sequence[int], config: LabellerConfig, tagger: Pajhee
 ) -> Iterator[tuple[list[int], list[Segment]]]:
     """Yield, in batches, those of the segments at `indices` in which the dictionary finds a candidate."""
-    dictionary, texts = TriggerDictionary(config.dictionary), layout.list_segments()
+    dictionary, texts = TriggerDictionary(config.dictionary), list_segment_texts(layout)
     selected = [index for index in indices if dictionary.find_candidates(texts[index])]
     for start in range(0, len(selected), SEGMENT_BATCH_SIZE):
         batch = selected[start : start + SEGMENT_BATCH_SIZE]
@@ -182,7 +186,7 @@ def _create_model(
     segments = [
         (text, events[index])
         for layout, events in zip(layouts, aligned, strict=True)
-        for index, text in enumerate(layout.list_segments())
+        for index, text in enumerate(list_segment_texts(layout))
         if index in events
     ]
     config = LabellerConfig(

@@ -53,9 +53,9 @@ class Statement:
 
     def quote_event(self, event: Node) -> Position:
         """Quote `event` with its arguments, except a party that is only named in another clause."""
-        stances = ("finds", "rejects") if self.speaker == COURT else ("asserts", "denies")
-        if self.speaker == COURT and (event.negated or event.status == "alleged"):
-            return self.quote("rejects" if event.negated else "reports")
+        stances = ("finds", "excludes") if self.speaker == COURT else ("asserts", "denies")
+        if self.speaker == COURT and event.negated and has_cue("denial.of_allegation", self.text):
+            return self.quote("rejects")
         nodes = [event, *(argument for argument in event.arguments if argument.type != "Party")]
         return self.quote(stances[event.negated], min(node.start for node in nodes), max(node.end for node in nodes))
 

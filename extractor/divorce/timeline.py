@@ -57,6 +57,6 @@ def _get_status(positions: Sequence[Position], issue: Issue | None) -> str:
         return "found"
     if speakers == set(OPPONENTS):
         return "agreed"
-    if issue and issue.finding and issue.finding.stance == "rejects":
+    if issue and issue.finding and issue.finding.stance != "finds":
         return "rejected"
     return "disputed" if issue and issue.state == "disputed" else "alleged"
