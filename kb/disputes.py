@@ -26,12 +26,14 @@ def analyse_stored_case(knowledge_base: "KnowledgeBase", reference: str, *refere
     for record in records:
         if record.cause != CAUSE:
             raise KnowledgeBaseError(f"{record.id}: not a divorce case. Use `kb show` for its events.")
+    _check_one_judgment(records)
     return _analyse_records(records)
 
 
 def analyse_files(paths: Iterable[PathLike], *, model: PathLike | None = None, device: str = "auto") -> Dispute:
     """Return the masked dispute of one divorce case's files: a judgment, or a complaint, answer and court record."""
     documents = _read_case([Path(path) for path in paths])
+    _check_one_judgment(documents)
     records = []
     for result in load_extractor(model, None, device).extract(documents):
         if isinstance(result, Failure):
@@ -68,12 +70,15 @@ def _read_case(paths: Sequence[Path]) -> list[Document]:
     return [replace(document, metadata={"案由": ontology.causes[CAUSE].cues[0]}) for document in documents.values()]
 
 
-def _analyse_records(records: Sequence[Record]) -> Dispute:
-    judgments = [record for record in records if find_party_sections(record.text) is None]
-    if len(judgments) > 1:
+def _check_one_judgment(documents: Sequence[Document | Record]) -> None:
+    sources = [document.source for document in documents if find_party_sections(document.text) is None]
+    if len(sources) > 1:
         raise KnowledgeBaseError(
-            f"{judgments[0].source}, {judgments[1].source}: neither is a complaint, an answer or a court record. "
+            f"{sources[0]}, {sources[1]}: neither is a complaint, an answer or a court record. "
             "Name one judgment at a time, or give each pleading its title (民事起诉状, 民事答辩状)."
         )
+
+
+def _analyse_records(records: Sequence[Record]) -> Dispute:
     # A position names its document by its source, which the rows of one file share.
     return analyse_dispute([replace(r, source=f"{r.source}:{r.row}") if r.row is not None else r for r in records])

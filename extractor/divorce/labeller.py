@@ -165,7 +165,7 @@ def train_model(data: TrainingData, options: TrainingOptions) -> None:
 
     def draw_batch(random: Random) -> list[Example]:
         # Segments of similar length need little padding. Each segment is drawn equally often.
-        length = random.choices(lengths, weights=lengths)[0]
+        length = random.choices(lengths, weights=lengths.tolist())[0]
         similar = np.flatnonzero(np.abs(np.log(lengths / length)) < 0.15).tolist()
         return [examples[index] for index in random.choices(similar, k=math.ceil(batch_characters / length))]
 
