@@ -1,4 +1,4 @@
-"""Files for Neo4j's bulk importer: one CSV file for each node and edge table, its arguments and the indexes."""
+"""Files for Neo4j's bulk importer: one CSV file for each node and edge table, its arguments and a final script."""
 
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import ExitStack
@@ -14,10 +14,9 @@ from loaders.graph.schema import NodeTable, Row, Table
 from loaders.store import RecordStore
 
 ARGUMENTS_FILE = "import.args"
-INDEXES_FILE = "indexes.cypher"
+SCRIPT_FILE = "after-import.cypher"
 
 _ARRAY_DELIMITER = "\x1f"
-_STATE_TABLE = NodeTable(STATE_LABEL, {"signature": "STRING", "sequence": "INT64", "token": "STRING"})
 _IMPORTER_TYPES = {
     "STRING": "string",
     "INT64": "long",
@@ -34,12 +33,9 @@ def write_import_files(
     directory: Path,
     on_progress: ProgressCallback | None = None,
 ) -> None:
-    """Write the masked graph of `judgment_ids` (default: all) into `directory`, in place of an earlier export.
-
-    A complete export includes the store's revision, so `kb` goes on from the imported graph without a rebuild.
-    """
+    """Write the masked graph of `judgment_ids` (default: all) into `directory`, in place of an earlier export."""
     directory.mkdir(parents=True, exist_ok=True)
-    tables = (*schema.NODE_TABLES, _STATE_TABLE, *schema.EDGE_TABLES)
+    tables = (*schema.NODE_TABLES, *schema.EDGE_TABLES)
     with TemporaryDirectory(dir=directory, prefix=".partial-") as partial_name:
         partial_directory = Path(partial_name)
         with ExitStack() as stack:
@@ -53,12 +49,10 @@ def write_import_files(
 
             for table, file in files.items():
                 file.write(_format_header(table).encode())
-            if judgment_ids is None:
-                write_rows(_STATE_TABLE, [(compute_signature(store), *store.get_revision())])
             for table, rows in iter_graph_rows(store, judgment_ids, on_progress=on_progress):
                 write_rows(table, rows)
         (partial_directory / ARGUMENTS_FILE).write_text(_format_arguments(tables), encoding="utf-8")
-        (partial_directory / INDEXES_FILE).write_text(_format_indexes(), encoding="utf-8")
+        (partial_directory / SCRIPT_FILE).write_text(_format_script(store, judgment_ids is None), encoding="utf-8")
         for path in list(partial_directory.iterdir()):
             path.replace(directory / path.name)
 
@@ -109,8 +103,24 @@ def _format_arguments(tables: Iterable[Table]) -> str:
     return "".join(f"{argument}\n" for argument in arguments)
 
 
-def _format_indexes() -> str:
-    """Return the statements that create the graph's indexes and constraints, which the importer does not."""
+def _format_script(store: RecordStore, is_complete: bool) -> str:
+    """Return the statements that add what the importer cannot: indexes, constraints and empty lists.
+
+    If `is_complete`, the last one records the store's revision. Until then, `kb` rebuilds the graph before using it.
+    """
     statements: list[str] = []
     server_writer._create_indexes(cast(Any, SimpleNamespace(run=statements.append)))
+    for table in (*schema.NODE_TABLES, *schema.EDGE_TABLES):
+        if names := [name for name, type_name in table.properties.items() if type_name.endswith("[]")]:
+            pattern = f"(x:{table.label})" if isinstance(table, NodeTable) else f"()-[x:{table.type}]->()"
+            condition = " OR ".join(f"x.{name} IS NULL" for name in names)
+            assignments = ", ".join(f"x.{name} = coalesce(x.{name}, [])" for name in names)
+            statements.append(f"MATCH {pattern} WHERE {condition} CALL (x) {{ SET {assignments} }} IN TRANSACTIONS")
+    if is_complete:
+        revision = store.get_revision()
+        statements.append(
+            f"MERGE (s:{STATE_LABEL} {{knowledgeBaseId: '{store.knowledge_base_id}'}}) SET "
+            f"s.signature = '{compute_signature(store)}', s.sequence = {revision.sequence}, "
+            f"s.token = '{revision.token}'"
+        )
     return "".join(f"{statement};\n" for statement in statements)

@@ -120,7 +120,7 @@ def test_network_and_graphml_equal_the_graph(cases, tmp_path):
 
 
 def test_network_takes_filters_as_keywords(cases):
-    graph = exports.to_networkx(cases, cause="divorce")
+    graph = cases.to_networkx(cause="divorce")
     assert [node for node, kind in graph.nodes(data="kind") if kind == "Judgment"] == ["Judgment:divorce"]
 
 
@@ -192,7 +192,7 @@ def test_neo4j_bulk_import_equals_the_embedded_graph(embedded_knowledge_base, cr
     server.run_admin("database", "import", "full", "@import.args", cwd=directory)
     server.start()
     try:
-        for statement in (directory / "indexes.cypher").read_text().splitlines():
+        for statement in (directory / "after-import.cypher").read_text().splitlines():
             server.run_cypher(statement)
         with kb.open(embedded_knowledge_base.directory, server.uri) as imported:
             # An equal revision shows that the queries below run on the imported graph, not on a rebuilt one.
