@@ -103,7 +103,7 @@ def build_report(
             raise KnowledgeBaseError(f"{judgment.record.id}: this judgment was reversed, so it is no precedent.")
         if judgment.case_key in excluded_keys:
             raise KnowledgeBaseError(f"{judgment.record.id}: this case is both included and excluded. Choose one.")
-    result = find_similar_cases(knowledge_base, text, **search_options)
+    result = find_similar_cases(knowledge_base, text, exclude=[j.record.id for j in excluded], **search_options)
     query = result.query
     feature_query = FeatureQuery(knowledge_base.query, query.features, store.count_records())
     scored = [(feature_query.score_features(judgment.record.features), judgment) for judgment in included]

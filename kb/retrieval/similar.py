@@ -84,12 +84,14 @@ def find_similar_cases(
     top: int = 10,
     among: Iterable[str] | None = None,
     filters: Filters | None = None,
+    exclude: Iterable[str] = (),
     model: PathLike | None = None,
     **filter_values: Any,
 ) -> SimilarCases:
     """Return the `top` cases most similar to `text` (facts, a judgment or a Record) or to the stored `case`.
 
-    `among` limits the search to those ids or case numbers. Filters are `filters`, or its fields as keywords.
+    `among` limits the search to those ids or case numbers, and `exclude` leaves their whole cases out.
+    Filters are `filters`, or its fields as keywords.
     A reversed judgment is never a hit, nor is any judgment of `case` itself. Only a string `text` loads the model.
     """
     if (text is None) == (case is None):
@@ -109,6 +111,9 @@ def find_similar_cases(
     ranker = _Ranker(knowledge_base, query, stored, judgment_count)
     # A commutation has a charge but decides nothing about the facts.
     ranker.allows_enforcement |= bool(filters.instance) or among is not None
+    excluded = knowledge_base.store.iter_judgments(map(knowledge_base.resolve_id, exclude))
+    ranker.excluded_case_keys.update(judgment.case_key for judgment in excluded)
+    ranker.keeps_unrelated = among is not None
     hits = describe_hits(knowledge_base, query, ranker.rank_cases(top, allowed_ids))
     return SimilarCases(hits, query, filters, among_ids, selection.excluded if selection else {})
 
@@ -142,6 +147,8 @@ class _Ranker:
         self._judgment_count = judgment_count
         self._feature_query = FeatureQuery(knowledge_base.query, query.features, judgment_count)
         self.allows_enforcement = query.instance == "enforcement"
+        self.excluded_case_keys = {stored.case_key} if stored else set()
+        self.keeps_unrelated = False
 
     def rank_cases(self, top: int, allowed_ids: Collection[str] | None) -> list[tuple[float, StoredJudgment]]:
         count = max(CANDIDATE_COUNT, 2 * top)
@@ -173,9 +180,9 @@ class _Ranker:
             (score, judgment)
             for judgment in self._knowledge_base.store.iter_judgments(judgment_ids)
             if judgment.finality != "reversed"
-            and (self._stored is None or judgment.case_key != self._stored.case_key)
+            and judgment.case_key not in self.excluded_case_keys
             and (self.allows_enforcement or judgment.record.instance != "enforcement")
-            and (score := self._feature_query.score_features(judgment.record.features)) > 0
+            and ((score := self._feature_query.score_features(judgment.record.features)) > 0 or self.keeps_unrelated)
         ]
         scored.sort(key=lambda item: (item[1].finality == "partlyReversed", -item[0], item[1].record.id))
         cases = {judgment.case_key: (score, judgment) for score, judgment in reversed(scored)}
