@@ -15,7 +15,8 @@ from loaders.readers.patterns import (
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 # html.unescape alone also rewrites names without a semicolon, such as "&copy" in a URL.
-_ENTITY = re.compile(r"&#?\w{1,10};")
+# Some dumps have made every semicolon full-width, these too.
+_ENTITY = re.compile(r"(&#?[0-9A-Za-z]{1,10})[;；]")
 _DUMP_PREFIX = re.compile(r"\A\s*文书内容")
 _WATERMARK = re.compile(
     rf"(?:(?:{get_alternatives('watermark_prefixes')}|[\s：:“])*{get_alternatives('watermarks')}”?(?:提供)?)+\s*\Z"
@@ -36,7 +37,7 @@ _HEADER_SEARCH_LENGTH = 5000
 
 def clean_text(text: str) -> tuple[str, dict[str, str]]:
     """Return the judgment in `text`, one paragraph a line, and the fields of the banner that preceded it."""
-    text = _ENTITY.sub(lambda entity: html.unescape(entity.group()), text)
+    text = _ENTITY.sub(_decode_entity, text)
     text = _INVISIBLE.sub("", text).replace("\xa0", " ").replace("\t", " ")
     text = _remove_watermark(_DUMP_PREFIX.sub("", text))
     banner, text = _split_banner(text)
@@ -50,6 +51,11 @@ def clean_text(text: str) -> tuple[str, dict[str, str]]:
     if other_lines := [line for line in banner if not _BANNER_FIELD.fullmatch(line) and line not in titles]:
         fields["banner"] = "\n".join(other_lines)
     return _close_up_headings("\n".join(paragraphs)), fields
+
+
+def _decode_entity(entity: re.Match[str]) -> str:
+    character = html.unescape(f"{entity[1]};")
+    return character if len(character) <= 1 else entity.group()
 
 
 def _remove_watermark(text: str) -> str:

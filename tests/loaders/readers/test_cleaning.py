@@ -28,7 +28,7 @@ PAGE_BANNER = f"威科先行 法律信息库\n{TITLE}\n"
         "文书内容" + THEFT + " 更多数据：搜索“马 克 数 据 网”来源：www.macrodatas.cn",
         f"{TITLE} {THEFT}",
         THEFT.replace("刑事判决书", "刑 事 判 决 书").replace("审判员　", "审　判　员　　"),
-        THEFT.replace("盗走", "盗\u200b走").replace("&", "&amp;"),
+        THEFT.replace("盗走", "盗\u200b走").replace("&", "&amp;").replace('"', "&quot；"),
         THEFT.replace("3450元。次日", "34\n\n第 1 页 共 2 页\n50元。次日"),
         THEFT + "\n上一篇：另一案\n版权所有",
         "\n".join(wrap_lines(THEFT.replace("币3450元", "币 3450 元"), 30)),
