@@ -71,6 +71,10 @@ def create_failure(source: str, row: int | None, reason: object) -> Failure:
     return Failure(source, line if row is None else f"row {row}: {line}")
 
 
+def create_password_error() -> KnowledgeBaseError:
+    return KnowledgeBaseError("the file is locked with a password. Save it without one first.")
+
+
 def read_judgments(chunks: Iterable[str], source: str) -> Iterator[Document | Failure]:
     """Yield the judgments in the running text `chunks`. They have row numbers only if there are several."""
     texts = split_judgments(chunks)

@@ -13,7 +13,7 @@ from loaders.readers import archives, tables
 from loaders.readers.columns import ColumnOptions
 from loaders.readers.court_xml import read_court_xml
 from loaders.readers.decoding import CHUNK_LENGTH, detect_encoding, open_text, read_chunks
-from loaders.readers.documents import Outcome, create_failure, read_judgments
+from loaders.readers.documents import Outcome, create_failure, create_password_error, read_judgments
 from loaders.readers.json_files import read_json, read_json_lines, read_record_shard
 from loaders.readers.limits import (
     MAX_NESTING_DEPTH,
@@ -34,6 +34,8 @@ from ontology.errors import KnowledgeBaseError
 RECORD_SHARD_SUFFIXES = (".records.jsonl", ".records.jsonl.gz")
 
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+# A locked docx or xlsx is an OLE file with this stream.
+_ENCRYPTED_STREAM_NAME = "EncryptedPackage".encode("utf-16-le")
 _UNSUPPORTED_SIGNATURES = {
     (b"Rar!", b"7z\xbc\xaf", b"\x28\xb5\x2f\xfd"): "RAR, 7z and Zstandard archives are not supported. Unpack it first.",
     (
@@ -149,6 +151,8 @@ def _read_office_file(stream: IO[bytes], file: Input) -> Iterator[Outcome]:
     content = stream.read(MAX_OFFICE_BYTES + 1)
     if len(content) > MAX_OFFICE_BYTES:
         raise create_length_error("the file", MAX_OFFICE_BYTES, "bytes")
+    if content.startswith(_OLE_SIGNATURE) and _ENCRYPTED_STREAM_NAME in content:
+        raise create_password_error()
     office_format = anydoc.format_from_bytes(content)
     if office_format == "xlsx" and content.startswith(_OLE_SIGNATURE):
         return tables.read_xls(content, file.source, file.columns)

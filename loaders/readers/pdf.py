@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Any, BinaryIO
 
+from loaders.readers.documents import create_password_error
 from loaders.readers.layout import PAGE_BREAK
 from loaders.readers.patterns import CHINESE_CHARACTER
 from ontology.errors import KnowledgeBaseError
@@ -21,7 +22,7 @@ def read_pdf_pages(file: BinaryIO) -> Iterator[str]:
         document = pypdfium2.PdfDocument(file)
     except pypdfium2.PdfiumError as error:
         if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
-            raise KnowledgeBaseError("this PDF is locked with a password. Save it without one first.") from None
+            raise create_password_error() from None
         raise
     with closing(document):
         has_text = False

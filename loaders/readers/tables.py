@@ -10,7 +10,7 @@ from typing import IO, Any, TextIO
 
 from loaders.readers.columns import ColumnOptions
 from loaders.readers.decoding import read_lines
-from loaders.readers.documents import Outcome, create_failure
+from loaders.readers.documents import Outcome, create_failure, create_password_error
 from loaders.readers.limits import MAX_ROW_CHARACTERS
 from loaders.readers.rows import Row, format_value, has_prose, read_rows
 from ontology.errors import KnowledgeBaseError
@@ -85,7 +85,12 @@ def _unescape_cell(cell: str) -> str:
 def read_xls(content: bytes, source: str, columns: ColumnOptions) -> Iterator[Outcome]:
     import xlrd
 
-    workbook = xlrd.open_workbook(file_contents=content, logfile=io.StringIO(), ragged_rows=True)
+    try:
+        workbook = xlrd.open_workbook(file_contents=content, logfile=io.StringIO(), ragged_rows=True)
+    except xlrd.XLRDError as error:
+        if "encrypted" in str(error):
+            raise create_password_error() from None
+        raise
 
     def read_cells(sheet: Any) -> Iterator[Cells]:
         for cells in sheet.get_rows():

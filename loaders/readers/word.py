@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from loaders.readers.documents import create_password_error
 from loaders.readers.limits import MAX_RTF_CONTROL_WORDS, MAX_RTF_PARAGRAPHS, create_length_error
 from ontology.errors import KnowledgeBaseError
 
@@ -17,7 +18,7 @@ def read_word_text(content: bytes) -> str:
         # to_document runs locally. Only anydoc's Markdown functions have a hosted mode.
         document = anydoc.to_document(content)
     except anydoc.EncryptedError:
-        raise KnowledgeBaseError("the file is locked with a password. Save it without one first.") from None
+        raise create_password_error() from None
     except anydoc.ResourceLimitError as error:
         raise KnowledgeBaseError(f"the file exceeds the limit {error.limit}. Save it as text first.") from None
     text = "\n".join(_read_blocks(document.blocks))

@@ -84,6 +84,7 @@ BAD_FILES = [
     ("a.pdf", samples.write_pdf([[]], is_scanned=True), "scanned"),
     ("a.pdf", samples.write_pdf([["本件与原本核对无异"]], is_scanned=True), "scanned"),
     ("a.pdf", samples.write_pdf(PAGES, is_locked=True), "password"),
+    ("a.docx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
     ("a.pdf", b"%PDF-1.4 truncated", "damaged"),
     ("a.docx", FORMS["runs.docx"][:300], "damaged"),
     ("a.gz", FORMS["text.gz"][:300], "damaged"),
