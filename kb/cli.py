@@ -51,6 +51,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KnowledgeBaseError as error:
         print_message(str(error))
         return 1
+    except UnicodeEncodeError:
+        print_message("An argument is not valid in the terminal's encoding. Set the terminal to UTF-8.")
+        return 1
     except OSError as error:
         print_message(f"{error.filename or 'kb'}: {error.strerror or error}.")
         return 1

@@ -40,6 +40,11 @@ class KnowledgeBase:
 
     ingest = _LazyMethod("kb.ingestion", "ingest_paths")
     ingest_documents = _LazyMethod("kb.ingestion", "ingest_documents")
+    similar = _LazyMethod("kb.retrieval.similar", "find_similar_cases")
+    compare = _LazyMethod("kb.retrieval.similar", "compare_judgments")
+    write_report = _LazyMethod("kb.retrieval.report", "write_report")
+    search = _LazyMethod("kb.retrieval.search", "search_text")
+    stats = _LazyMethod("kb.retrieval.statistics", "compute_statistics")
     issues = _LazyMethod("kb.disputes", "analyse_stored_case")
     to_networkx = _LazyMethod("kb.exports", "to_networkx")
     export_graph = _LazyMethod("kb.exports", "export_graph")
@@ -119,7 +124,12 @@ class KnowledgeBase:
                 f"The query needs the parameter ${missing_names[0]}. Give it with --param {missing_names[0]}=VALUE."
             )
         self._refresh_graph()
-        return self.graph.run_query(statement, {name: values[name] for name in sorted(names)}, timeout)
+        try:
+            return self.graph.run_query(statement, {name: values[name] for name in sorted(names)}, timeout)
+        except (OverflowError, TypeError, ValueError) as error:
+            raise KnowledgeBaseError(
+                "The query has a value that the graph cannot take. Use valid Unicode text, 64-bit numbers and lists."
+            ) from error
 
     def run_named_query(
         self, name: str, parameters: Mapping[str, Any] | None = None, *, timeout: float = QUERY_TIMEOUT_SECONDS
@@ -176,6 +186,11 @@ class KnowledgeBase:
             self.graph.get_revision()
             store.write_records(removed_ids=judgment_ids)
             self.graph.update()
+            if (index_path := self.directory / "text_index.sqlite").exists():
+                from loaders.text_index import TextIndex
+
+                # The index holds a copy of the text, which would otherwise stay until the next search.
+                TextIndex(index_path, store).update()
         return judgment_ids
 
     def rebuild(self, on_progress: ProgressCallback | None = None) -> int:

@@ -41,7 +41,7 @@ def open_database(path: Path, expected_bytes: int, *, read_only: bool) -> ladybu
     return ladybug.Database(
         path,
         read_only=read_only,
-        buffer_pool_size=max(MINIMUM_MEMORY_BYTES, expected_bytes // 2),
+        buffer_pool_size=max(MINIMUM_MEMORY_BYTES, expected_bytes // 3),
         max_db_size=1 << max(28, (4 * expected_bytes).bit_length()),
         max_num_threads=min(MAXIMUM_THREAD_COUNT, os.cpu_count() or 1),
     )

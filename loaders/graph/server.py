@@ -36,6 +36,9 @@ class Neo4jGraph:
         self._is_count_verified = False
         password = os.environ.get("NEO4J_PASSWORD")
         try:
+            # The driver also accepts http://, as a preview feature.
+            if not uri.startswith(("neo4j", "bolt")):
+                raise ValueError(uri)
             self._driver = neo4j.GraphDatabase.driver(
                 uri,
                 auth=(os.environ.get("NEO4J_USERNAME") or "neo4j", password) if password else None,

@@ -63,6 +63,9 @@ def test_wrong_usage_exits_with_2(run_kb, arguments):
         (["query", "MATCH (n RETURN n"], "The query failed"),
         (["query", "MATCH (n) DETACH DELETE n"], "read-only"),
         (["query", "--name", "unknown"], "kb query --list"),
+        (["query", "RETURN '\udcff'"], "valid Unicode"),
+        (["query", "RETURN $x", "--param", "x=[99999999999999999999999]"], "query"),
+        (["show", "\udcff"], "UTF-8"),
     ],
 )
 def test_mistake_gives_one_line_and_loses_nothing(run_kb, cases, arguments, message):
