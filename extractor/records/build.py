@@ -8,7 +8,7 @@ from extractor.records.linking import PartyLinker
 from extractor.records.parties import build_criminal_parties
 from extractor.records.provisions import find_provisions
 from extractor.records.roster import build_roster
-from extractor.records.rulings import find_final_rulings
+from extractor.records.rulings import find_outcome
 from extractor.records.status import find_criminal_statuses, get_civil_status, is_crime
 from extractor.records.values import NodeAnnotator
 from ontology.party import Party
@@ -27,11 +27,11 @@ def build_record(
     instance = detect_instance(layout, header)
     disposition = detect_disposition(layout, instance, is_criminal)
     roster = build_roster(layout, is_criminal)
-    rulings = find_final_rulings(layout, roster, instance, disposition) if is_criminal else {}
+    outcome = find_outcome(layout, roster, instance, disposition) if is_criminal else None
     linker = PartyLinker(layout, roster, (*trees.events, *trees.mentions), is_criminal)
     party_ids = {name: f"p{number}" for number, name in enumerate(roster.roles, start=1)}
-    if is_criminal:
-        statuses = find_criminal_statuses(trees.events, layout, linker, rulings, ontology)
+    if outcome:
+        statuses = find_criminal_statuses(trees.events, layout, linker, outcome, ontology)
     else:
         statuses = [get_civil_status(event, layout) for event in trees.events]
     annotator = NodeAnnotator(document.text, layout, linker, party_ids, ontology)
@@ -39,10 +39,10 @@ def build_record(
     mentions = tuple(annotator.annotate_node(mention) for mention in trees.mentions)
     parties = tuple(Party(id=party_ids[name], name=name, role=role) for name, role in roster.roles.items())
     amount = None
-    if is_criminal:
+    if outcome:
         annotated = EventTrees(events=events, mentions=mentions)
         parties, amount = build_criminal_parties(
-            parties, layout, roster, linker, rulings, annotated, instance, ontology
+            parties, layout, roster, linker, outcome.rulings, annotated, instance, ontology
         )
     crimes = [event for event in events if event.status == "found" and is_crime(event, ontology)]
     times = [time.value for event in crimes for time in event.get_arguments("time") if isinstance(time.value, str)]

@@ -51,6 +51,8 @@ _ALREADY_CONSIDERED = re.compile(
 )
 _REQUEST = re.compile("从轻|减轻|缓刑|过重|从宽|免[予除于]|改判")
 _BLANKET_REJECTION = re.compile("上诉(?:理由|意见)|辩护(?:意见|理由)|辩解")
+_CREDIT = re.compile("[从减]轻|坦白")
+_PLEA = re.compile("认罪、?认罚|具结")
 _LENIENCY = re.compile("(?<!或)(?<!或者)(?<!、)(?:(?P<mitigated>减轻)(?:处罚|判处|刑罚|量刑)|从轻(?![或、]))")
 # A ruling answers an argument that was recited at most this many clauses earlier.
 _MAXIMUM_RULING_DISTANCE = 60
@@ -139,6 +141,8 @@ class _Deliberation:
         self._read_ruling(clause)
 
     def _read_ruling(self, clause: Clause) -> None:
+        if not self._pending and not (self._defence_points and clause.sentence.section == "reasoning"):
+            return
         is_rejection = bool(_REJECTION.search(clause.text))
         if not is_rejection and not (self._pending and _ACCEPTANCE.search(clause.text)):
             return
@@ -190,7 +194,7 @@ def _read_leniency(clause: Clause, results: dict[str, Circumstances]) -> None:
 
 
 def _read_plea_procedure(clause: Clause, results: dict[str, Circumstances]) -> None:
-    match = re.search("认罪、?认罚|具结", clause.text)
+    match = _PLEA.search(clause.text)
     if match and not _is_denied(clause, match):
         for name in clause.get_subjects(match.start()):
             results[name].plea_procedure = True
@@ -209,6 +213,7 @@ def find_circumstances(
     }
     results: dict[str, Circumstances] = defaultdict(Circumstances)
     deliberation = _Deliberation()
+    defendants = list(charges)
     sentence, applicable = None, wordings
     for clause in clauses:
         if clause.sentence is not sentence:
@@ -222,8 +227,9 @@ def find_circumstances(
                 and "上诉人" not in sentence.text
                 else applicable
             )
-        deliberation.read_clause(clause, list(_find_points(clause, applicable, list(charges))), is_claim_adopted)
-        if sentence.section == "reasoning" and not clause.is_argued:
+        points = list(_find_points(clause, applicable, defendants)) if applicable else []
+        deliberation.read_clause(clause, points, is_claim_adopted)
+        if sentence.section == "reasoning" and not clause.is_argued and _CREDIT.search(clause.text):
             _read_leniency(clause, results)
             for name in (
                 clause.get_subjects(len(clause.text))

@@ -12,10 +12,10 @@ from extractor.records.times import FULL_DATE, parse_time
 from extractor.records.word_lists import load_word_list
 
 CASE_NUMBER = re.compile(
-    r"（[12][0-9]{3}）(?:年度?)?[\u4e00-\u9fff0-9×Xx*（）]{1,24}?[0-9×Xx*某](?:[-－—、][0-9]{1,5}){0,3}号(?:之[一二三四五六七八九十]{1,2})?"
+    r"（[12][0-9]{3}）(?:年度?)?[\w×*（）]{1,24}?[0-9×Xx*某](?:[-－—、][0-9]{1,5}){0,3}号(?:之[一二三四五六七八九十]{1,2})?"
 )
 COURT = re.compile(
-    r"[\u4e00-\u9fff×Xx*]{1,32}?(?:人民?|海事|运输|军事|知识产权|互联网|金融|林区|农垦|[基中]级|基层)法院"
+    r"(?:[^\W0-9_]|[×*]){1,32}?(?:人民?|海事|运输|军事|知识产权|互联网|金融|林区|农垦|[基中]级|基层)法院"
 )
 
 _HEADER_LENGTH = 600
@@ -79,8 +79,8 @@ def find_province(court: str | None, case_number: str | None) -> str | None:
 
 def _find_court(header_text: str) -> str | None:
     # A title may name the court of another case, so the last name before the kind of document is taken.
-    lines = re.sub(r"(?<=(?<![\u4e00-\u9fff])[\u4e00-\u9fff]) +(?=[\u4e00-\u9fff](?![\u4e00-\u9fff]))", "", header_text)
-    lines = re.sub(r"(?<=[省市区县州])\s+(?=[\u4e00-\u9fff]{0,20}法院)|\s+(?=人民法院)", "", lines)
+    lines = re.sub(r"(?<=\b\w) +(?=\w\b)", "", header_text)  # 刑 事 判 决 书
+    lines = re.sub(r"(?<=[省市区县州])\s+(?=\w{0,20}法院)|\s+(?=人民法院)", "", lines)
     courts = [
         match[0]
         for line in lines.split()

@@ -37,7 +37,7 @@ def detect_instance(layout: Layout, header: Header) -> str | None:
         or re.search("^[^。]*撤销[^。]*缓刑.*收监执行", orders[:400])
     ):
         return "enforcement"
-    if re.match("(?:一、)?不?予?核准", orders) and "维持" not in orders[:6]:
+    if re.match("(?:一、)?不?予?核准", orders):
         return "review"
     code = (header.case_number or "")[6:]
     # The court's abbreviation comes before 刑 or 民, and may hold any character.

@@ -2,24 +2,25 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from extractor.records.characters import remove_parentheses, remove_whitespace
 from extractor.records.layout import Layout
-from extractor.records.roster import DEFENDANT_TITLE, Roster
+from extractor.records.roster import DEFENDANT_TITLE, Roster, is_plausible_name
+from extractor.records.word_lists import load_word_list
 from ontology.trees import Node, iter_nodes
 
 _TITLE = re.compile(f"^(?:{DEFENDANT_TITLE}|被害人|被害单位|受害人|原告|被告)+")
 _DEFENDANT_WORD = re.compile(f"(?:上述|以上)?(?P<plural>[二两三四五六七八九十各众]名?)?(?:{DEFENDANT_TITLE})们?")
 _VICTIM_WORD = re.compile("(?P<plural>[二两三四五六七八九十各众多]名?)?(?:被害人|受害人|被害单位|失主|事主|死者|伤者)")
 _PRONOUN = re.compile("其|他|她|该犯|该人")
-_NOT_A_PARTY = re.compile("[二两三四五]人|他人|双方|对方|夫妻.*|我们|原、?被告.*|其[他父母妻夫子女].*|[0-9]+.*")
+_NOT_A_PARTY = re.compile("|".join(load_word_list("parties")["descriptions"]))
 _CIVIL_SIDES = {
     "plaintiff": ("原告", "申请人", "具状人", "被答辩人", "起诉人"),
     "defendant": ("被告", "被申请人", "答辩人"),
 }
 _SPEAKERS = {"claim": "plaintiff", "defence": "defendant"}
-_CIVIL_NAME = r"([\u4e00-\u9fff](?:[某×Xx*]{1,3}[甲乙丙丁0-9]?|[\u4e00-\u9fff]{1,2}?(?=诉称|辩称|[与和]被告|未到庭|未作?答辩|离婚|向本院|经本院)))"
+_CIVIL_NAME = r"((?![与和及在未又再曾于已不也对向的])\w(?:[某×Xx*]{1,3}[甲乙丙丁0-9]?|(?:(?![当书口未])\w){1,2}(?=诉称|辩称|向本院提)))"
 _CRIMINAL_ROLES = {"defendant": "accomplice", "victim": "victim", "guarantor": "guarantor"}
 
 
@@ -33,10 +34,10 @@ class PartyLinker:
         self._has_list = bool(roster.get_names("defendant"))
         self._names: dict[tuple[int, int], str | None] = {}
         nodes = [node for node in iter_nodes(roots) if node.type == "Party"]
-        if not is_criminal:
-            self._add_civil_sides()
-        # Longer names first, so that 董 finds 董某某; nodes with a role first, so that a root takes that role.
         named = [node for node in nodes if not self._is_reference(self._get_text(node))]
+        if not is_criminal:
+            self._add_civil_sides(named)
+        # Longer names first, so that 董 finds 董某某; nodes with a role first, so that a root takes that role.
         for node in sorted(named, key=lambda node: (node.start - node.end, node.role is None, node.start)):
             self._names[node.start, node.end] = self._add_named_node(node)
         self._mentions = sorted((start, name) for (start, _), name in self._names.items() if name)
@@ -65,17 +66,23 @@ class PartyLinker:
         )
         return is_side or any(pattern.fullmatch(text) for pattern in patterns)
 
-    def _add_civil_sides(self) -> None:
+    def _add_civil_sides(self, named: Sequence[Node]) -> None:
         """Add the plaintiff and the defendant of a text that lists no parties, by name if it gives one."""
+        text = self._layout.text
         for role, words in _CIVIL_SIDES.items():
-            if self._roster.get_names(role) or not (
-                word := next((word for word in words if word in self._layout.text), None)
-            ):
+            word = next((word for word in words if word in text), None)
+            if not word or self._roster.get_names(role):
                 continue
-            named = re.search(f"(?<![被、原]){word}{_CIVIL_NAME}", self._layout.text)
-            is_name = named and not re.search("[的与和及在未又再曾于已不也提起向要请同意到其则坚诉辩]", named[1])
-            name = named[1] if named and is_name and named[1] not in self._roster.aliases else word
-            self._roster.add_party(name, role)
+            title = re.compile(f"(?<![被、原]){word}")
+            spoken = re.search(title.pattern + _CIVIL_NAME, text)
+            names = [spoken[1]] if spoken else []
+            names += [
+                self._get_text(node)
+                for node in named
+                if title.fullmatch(text, max(node.start - len(word), 0), node.start)
+            ]
+            usable = (name for name in names if is_plausible_name(name) and name not in self._roster.aliases)
+            self._roster.add_party(next(usable, word), role)
 
     def _add_named_node(self, node: Node) -> str | None:
         if known := self._names.get((node.start, node.end)):
@@ -87,9 +94,9 @@ class PartyLinker:
             return roster.aliases[name]
         before = self._layout.text[max(node.start - 10, 0) : node.start] + text.removesuffix(name)
         role = self._get_role(node, before)
-        if role == "defendant" and self._has_list and self._is_criminal:
+        if role in ("defendant", "accomplice") and self._has_list and self._is_criminal:
             listed = roster.find_variant(name, roster.get_names("defendant"))
-            if listed:
+            if listed and (role == "defendant" or not self._is_distinguished(name, listed)):
                 roster.add_alias(name, listed)
                 return listed
             role = "accomplice"
@@ -103,6 +110,20 @@ class PartyLinker:
             return side[0] if len(side) == 1 else None
         roster.add_party(name, role)
         return name
+
+    def _is_distinguished(self, name: str, listed: str) -> bool:
+        """Return whether the text treats `name` as another person than the defendant `listed`."""
+        text = self._layout.text
+        markers = (
+            f"{name}（",
+            f"{name}、",
+            f"、{name}，",
+            f"伙同{name}",
+            f"与{name}",
+            f"同案犯{name}",
+            f"被害人{name}",
+        )
+        return len(name) > 1 and any(marker in text.replace(listed, "") for marker in markers)
 
     def _get_role(self, node: Node, before: str) -> str:
         if not self._is_criminal:

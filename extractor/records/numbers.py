@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from extractor.records.characters import fold_characters, remove_whitespace
@@ -56,8 +57,8 @@ _DURATION_PARTS = re.compile(
     rf"(?:({NUMBER})[余多]?个?[余多]?(半)?月|(半)个?月)?又?(?:({NUMBER})[余多]?[日天])?"
 )
 _DURATION_QUALIFIER = re.compile("^(?:大?约|将?近|超过|不[满足到]|未满|[已年]?满|长?达|已)+")
-_ALCOHOL = re.compile(r"([0-9]{1,4}(?:\.[0-9]{1,6})?)(?:±[0-9.]+）?)?(.*)")
-_LETTER_AS_DIGIT = re.compile(r"(?<![A-Za-z])(?:[lI](?=[0-9])|(?<=[0-9])[lIOo](?![A-Za-z]))")
+_ALCOHOL = re.compile(r"^[^0-9/]*([0-9]{1,4}(?:\.[0-9]{1,6})?)(?:±[0-9.]+）?)?(.*)")
+_LETTER_AS_DIGIT = re.compile(r"(?<![A-Za-z])(?:[lI](?=[0-9万])|(?<=[0-9])[lIOo](?![A-Za-z]))")
 
 
 def simplify_number(value: Decimal | Number) -> Number:
@@ -71,6 +72,7 @@ def repair_digits(text: str) -> str:
     return _LETTER_AS_DIGIT.sub(lambda match: "0" if match[0] in "Oo" else "1", text)
 
 
+@lru_cache(maxsize=4096)
 def parse_number(text: str) -> Number | None:
     """Return the value of a folded Arabic, Chinese or mixed numeral (1.2万, 13万2), or None (两三千)."""
     text = re.sub("[， ?余多]", "", text)
@@ -129,6 +131,7 @@ def parse_money(text: str) -> Quantity:
     return _build_quantity(_sum_parts([(match[1], 1), (match[2], 0.1), (match[3], 0.01)]), text)
 
 
+@lru_cache(maxsize=1024)
 def parse_months(text: str) -> Quantity:
     """Return a term or a duration in months. A day is a thirtieth of a month."""
     text = remove_whitespace(_prepare_span(text))

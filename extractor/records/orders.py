@@ -1,9 +1,10 @@
 """The sentences that a passage of orders pronounces, read token by token."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from extractor.records.characters import remove_parentheses
 from extractor.records.charges import CHARGE, CHARGE_LIST, split_charges
 from extractor.records.numbers import MONEY, NUMBER, TERM, Number, parse_money, parse_months, parse_number
 from extractor.records.roster import DEFENDANT_TITLE, Roster
@@ -19,7 +20,7 @@ _TOKEN = re.compile(
     | (?P<names>(?:{DEFENDANT_TITLE})*{_NAME}(?:[、和及](?:{DEFENDANT_TITLE})*{_NAME})*)
     | (?P<unknown_name>{DEFENDANT_TITLE}(?!犯|的))
     | (?P<prior>(?:与|连同|加上?|和|同|合并)(?:其|{DEFENDANT_TITLE}|{_NAME})*(?:原|前|之前|此前|先前|尚未|未执行|余刑|漏罪|[^，。；]{{0,30}}(?:法院|本院|判决))
-        |(?:前罪|原判决?|原犯|前犯|前因|原因犯|原被|曾因))
+        |(?<!维持)(?<!核准)(?<!撤销)(?:前罪|原判决?|原犯|前犯|前因|原因犯|原被|曾因))
     | (?P<combination>(?:决定|合并|并罚后?，?|应)(?:对?其|对{_NAME}|合并|实际|应|予以|仍)*(?:执行|判处)(?!的(?!刑[期罚][为是])|部分)
         |并罚，?决定|合并为|(?<=[，；])执行(?=有期|无期|死刑))
     | (?P<total>总和?刑期|总合刑期|合并刑期|合计刑期|刑期总和)
@@ -40,6 +41,8 @@ _TOKEN = re.compile(
     | (?P<stop>[。；])""",
     re.VERBOSE,
 )
+_IGNORED = re.compile(rf"\s+|{_NAME}|《[^《》]{{1,80}}》")
+_REMARK = re.compile(" +|（[^（）]*）")
 _NOT_A_CHARGE = re.compile(
     rf"{_NAME}|判处|(?<!执行)判决|^[上前下及]|(?:[原前数两二本新漏该此]|(?<!裁)定)罪$|的[犯罪]|事实"
 )
@@ -79,6 +82,17 @@ class Ruling:
         if final.fine and not final.penalty:
             final.penalty = "单处罚金"
         return final
+
+
+class Orders(NamedTuple):
+    """`quotation_bounds` are the alternating start and end offsets of earlier sentences that the orders quote."""
+
+    rulings: dict[str, Ruling]
+    quotation_bounds: list[int]
+
+    def is_quoted(self, offset: int) -> bool:
+        """Return whether `offset` lies in a sentence that is set aside or merged in."""
+        return bisect_right(self.quotation_bounds, offset) % 2 == 1
 
 
 def normalize_penalty(text: str) -> str:
@@ -134,6 +148,9 @@ class _OrderReader:
             self._read_charges(token)
         elif self._scope is None:
             self._read_punishment(token)
+
+    def is_in_earlier_sentence(self) -> bool:
+        return self._scope in ("revoked", "prior")
 
     def _get_rulings(self) -> list[Ruling]:
         return [self.rulings.setdefault(name, Ruling()) for name in self._subjects]
@@ -255,18 +272,36 @@ class _OrderReader:
                 target.months = parse_months(token["term"] or token["leading_term"] or "").value
 
 
-def parse_orders(text: str, roster: Roster, default_name: str | None) -> dict[str, Ruling]:
-    """Return each defendant's ruling in folded `text`. A sentence that names nobody is `default_name`'s."""
-    text = re.sub(f"{_NAME}|《[^《》]{{1,80}}》", "", text)
-    names: list[str] = []
-    pieces, position = [], 0
+def _delete_matches(pattern: re.Pattern[str], text: str, offsets: list[int]) -> tuple[str, list[int]]:
+    """Return `text` without the matches of `pattern`, and the `offsets` of the characters that remain."""
+    kept: list[int] = []
+    position = 0
+    for match in pattern.finditer(text):
+        kept += offsets[position : match.start()]
+        position = match.end()
+    return pattern.sub("", text), kept + offsets[position:]
+
+
+def _encode_names(text: str, roster: Roster) -> tuple[str, list[int], list[str]]:
+    """Return `text` without remarks and with each defendant as one character, its offsets, and the names encoded."""
+    text, offsets = _delete_matches(_IGNORED, text, list(range(len(text))))
+    names: dict[str, int] = {}
+    characters = list(text)
     for start, end, name in roster.find_names(text):
         if roster.roles[name] in ("defendant", "accomplice"):
-            if name not in names:
-                names.append(name)
-            pieces += [text[position:start], chr(_FIRST_NAME_CODE + names.index(name))]
-            position = end
+            characters[start:end] = chr(_FIRST_NAME_CODE + names.setdefault(name, len(names))) + " " * (end - start - 1)
+    text, offsets = _delete_matches(_REMARK, "".join(characters), offsets)
+    text, offsets = _delete_matches(_REMARK, text, offsets)
+    return text, offsets, list(names)
+
+
+def parse_orders(text: str, roster: Roster, default_name: str | None) -> Orders:
+    """Return the orders in folded `text`. A sentence that names nobody is `default_name`'s."""
+    text, offsets, names = _encode_names(text, roster)
     reader = _OrderReader(names, default_name)
-    for token in _TOKEN.finditer(remove_parentheses("".join(pieces) + text[position:])):
+    quotation_bounds: list[int] = []
+    for token in _TOKEN.finditer(text):
         reader.read_token(token)
-    return reader.rulings
+        if reader.is_in_earlier_sentence() != len(quotation_bounds) % 2:
+            quotation_bounds.append(offsets[token.start()])
+    return Orders(reader.rulings, quotation_bounds)

@@ -13,7 +13,7 @@ _CITATION_TOKEN = re.compile(
     rf"""(?P<issuer>(?:最高人民法院|最高人民检察院|公安部|司法部|全国人民代表大会常务委员会|、(?=最高|公安部|司法部)){{0,8}})
       《(?P<law>[^《》]{{1,80}}(?:《[^《》]{{1,40}}》[^《》]{{0,40}})?)》
     | (?P<bare_law>(?:中华人民共和国)?(?:刑法|刑事诉讼法|民事诉讼法|婚姻法|民法典))》?(?=第)
-    | (?P<articles>{_NUMERALS})条(?:之(?P<insertion>[一二三四五六七八九])(?![十百]))?
+    | (?P<articles>{_NUMERALS})条(?:之(?P<insertion>[一二三四五六七八九])(?![十百款]))?
     | (?<=第)(?P<unmarked_article>[一二三四]百{_NUMERAL})(?=第|之规定|[、，]第)
     | (?P<paragraphs>(?:{_NUMERALS}|(?:（{_NUMERAL}）、?){{1,6}}))款""",
     re.VERBOSE,
@@ -35,7 +35,7 @@ def _normalize_law(issuer: str, title: str) -> str:
         subject = subject.replace("》", "", 1) if issuers.endswith("《") else subject
         return "、".join(_ISSUER.findall(issuers) or [issuers]) + "关于" + subject
     # Judgments often misspell or omit the state's name.
-    short_title = re.sub("^.*?(?:共和国|中华人民(?:共和?|[共和]国|国))", "", title)
+    short_title = re.sub("^.*?(?:共和国|中华人民(?:共和(?!国)|[共和]?国))", "", title)
     is_statute = re.fullmatch("[^《》]{0,14}(?:(?<!办)法|法典|通则|总则)", short_title)
     return _NATIONAL_PREFIX + short_title if is_statute else title
 

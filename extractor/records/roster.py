@@ -165,10 +165,18 @@ def find_sentenced_names(text: str) -> list[str]:
     return list(dict.fromkeys(name for group in groups for name in group.split("、") if is_plausible_name(name)))
 
 
+def _correct_name_end(name: str, roster: Roster) -> str:
+    """Return the listed name for one that took or lost a character before 犯: 张某原犯, 李长所犯."""
+    if name in roster.aliases:
+        return name
+    if name[-1] in "原前曾又现还均" and name[:-1] in roster.aliases:
+        return name[:-1]
+    return f"{name}所" if f"{name}所" in roster.aliases else name
+
+
 def add_sentenced_parties(roster: Roster, text: str, role: str) -> None:
     """Add each name that `text` convicts, as an alias where it is a listed defendant's name masked differently."""
-    # In 李长所犯, 所 may be the end of a listed name.
-    names = [f"{name}所" if f"{name}所" in roster.aliases else name for name in find_sentenced_names(text)]
+    names = [_correct_name_end(name, roster) for name in find_sentenced_names(text)]
     # 张某某 is not mentioned by the conviction of 张某某1.
     unknown = [name for name in names if name not in roster.aliases]
     remainder = reduce(lambda rest, name: rest.replace(f"{name}犯", ""), unknown, text)

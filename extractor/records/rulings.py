@@ -7,7 +7,7 @@ from extractor.records.characters import remove_parentheses
 from extractor.records.charges import CHARGE_LIST, split_charges
 from extractor.records.layout import Layout, Sentence
 from extractor.records.numbers import TERM, parse_months, simplify_number
-from extractor.records.orders import Punishment, Ruling, parse_orders
+from extractor.records.orders import Orders, Punishment, Ruling, parse_orders
 from extractor.records.roster import Roster, add_sentenced_parties
 
 _PRONOUNCEMENT = re.compile(
@@ -35,7 +35,14 @@ class FinalRuling(NamedTuple):
     is_restated: bool = True
 
 
-def is_pronouncement(sentence: Sentence) -> bool:
+class Outcome(NamedTuple):
+    """`rulings` are by defendant. Offsets in `orders` count from the start of the judgment's orders."""
+
+    rulings: dict[str, FinalRuling]
+    orders: Orders
+
+
+def _is_pronouncement(sentence: Sentence) -> bool:
     """Return whether `sentence` tells a sentence passed in this case, rather than a request or an earlier one."""
     if not _PRONOUNCEMENT.search(sentence.text):
         return False
@@ -44,6 +51,11 @@ def is_pronouncement(sentence: Sentence) -> bool:
         return True
     own = _OWN_PRONOUNCEMENT.search(sentence.text)
     return bool(own and not re.search("建议|请求|上诉", sentence.text[max(own.start() - 12, 0) : own.end()]))
+
+
+def is_own_pronouncement(sentence: Sentence) -> bool:
+    """Return whether `sentence` passes a sentence in the active voice; 被…判处 tells an earlier conviction."""
+    return _is_pronouncement(sentence) and not re.search("被(?!告|害)[^，；]{0,20}判处", sentence.text)
 
 
 def _get_default_name(roster: Roster) -> str | None:
@@ -64,11 +76,11 @@ def _get_lower_passages(layout: Layout, is_enforcement: bool) -> list[tuple[str,
         if is_enforcement:
             is_told = sentence.section != "reasoning" and "建议" not in text[:20]
         elif is_adjacent or sentence.section in ("procedure", "claim"):
-            is_told = is_pronouncement(sentence) or bool(is_adjacent and _CONTINUATION.match(text))
+            is_told = _is_pronouncement(sentence) or bool(is_adjacent and _CONTINUATION.match(text))
         else:
             # Elsewhere a sentence is more often an earlier conviction, in the record or the evidence.
             is_earlier = re.search("证[实明]|曾|因犯", text) or (sentence.section == "parties" and "一案" not in text)
-            is_told = bool(_OWN_PRONOUNCEMENT.search(text)) and is_pronouncement(sentence) and not is_earlier
+            is_told = bool(_OWN_PRONOUNCEMENT.search(text)) and _is_pronouncement(sentence) and not is_earlier
         if is_told:
             section, earlier_text = passages.pop() if is_adjacent else (sentence.section, "")
             passages.append((section, earlier_text + text))
@@ -83,7 +95,7 @@ def _parse_lower_rulings(layout: Layout, roster: Roster, instance: str | None) -
     rulings: dict[str, Ruling] = {}
     for section, text in passages:
         text = re.sub("(?:裁定[^，。；]{0,20})?减为.*", "", text)
-        for name, ruling in parse_orders(text, roster, _get_default_name(roster)).items():
+        for name, ruling in parse_orders(text, roster, _get_default_name(roster)).rulings.items():
             # A later judgment in the history replaces an earlier one; a remark on one charge does not.
             is_replacement = (
                 section in ("procedure", "claim", "parties")
@@ -157,30 +169,31 @@ def _apply_reductions(layout: Layout, ruling: Ruling) -> FinalRuling:
     return FinalRuling(ruling, punishment)
 
 
-def find_final_rulings(
-    layout: Layout, roster: Roster, instance: str | None, disposition: str | None
-) -> dict[str, FinalRuling]:
+def _find_excerpt_orders(layout: Layout) -> str:
+    """Return the sentences that an excerpt passes without the formula that opens the orders."""
+    sentences = layout.get_sentences("findings", "reasoning")
+    return "".join(sentence.text for sentence in sentences if is_own_pronouncement(sentence))
+
+
+def find_outcome(layout: Layout, roster: Roster, instance: str | None, disposition: str | None) -> Outcome:
     """Return the ruling of each defendant whose outcome the judgment settles or leaves standing."""
-    orders = layout.get_orders_text()
-    if not layout.orders and instance in (None, "first"):
-        # An excerpt may hold a sentence without the formula that opens the orders.
-        sentences = layout.get_sentences("findings", "reasoning")
-        orders = "".join(
-            sentence.text
-            for sentence in sentences
-            if is_pronouncement(sentence) and not re.search("被[^告]{0,20}判处", sentence.text)
-        )
-        add_sentenced_parties(roster, orders, "defendant")
-    lower = _parse_lower_rulings(layout, roster, instance) if instance not in (None, "first") else {}
+    is_first_instance = instance in (None, "first")
+    text = layout.text[slice(*layout.orders)] if layout.orders else ""
+    if not layout.orders and is_first_instance:
+        text = _find_excerpt_orders(layout)
+        add_sentenced_parties(roster, text, "defendant")
+    lower = {} if is_first_instance else _parse_lower_rulings(layout, roster, instance)
+    orders = parse_orders(text, roster, _get_default_name(roster))
+    defendants = roster.get_names("defendant")
     if instance == "enforcement":
-        names = [name for name in roster.get_names("defendant") if name in lower]
-        return {name: _apply_reductions(layout, lower[name]) for name in names[:1]}
-    own = parse_orders(orders, roster, _get_default_name(roster))
-    if disposition == "remanded" or (disposition is None and lower):
+        convicts = [name for name in defendants if name in lower][:1]
+        return Outcome({name: _apply_reductions(layout, lower[name]) for name in convicts}, orders)
+    if disposition in ("remanded", None):
         lower = {}
-    rulings = {name: _merge_rulings(own.get(name), lower.get(name), orders) for name in roster.get_names("defendant")}
-    settled = {name: final for name, final in rulings.items() if final}
-    for final in settled.values():
-        if len(rulings) == 1 and not final.ruling.convictions and final.punishment.penalty != "无罪":
-            _add_missing_charge(layout, final)
-    return settled
+    rulings = {}
+    for name in defendants:
+        if final := _merge_rulings(orders.rulings.get(name), lower.get(name), layout.get_orders_text()):
+            rulings[name] = final
+            if len(defendants) == 1 and not final.ruling.convictions and final.punishment.penalty != "无罪":
+                _add_missing_charge(layout, final)
+    return Outcome(rulings, orders)

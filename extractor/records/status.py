@@ -5,17 +5,13 @@ from collections.abc import Sequence
 
 from extractor.records.layout import Layout
 from extractor.records.linking import PartyLinker
-from extractor.records.rulings import FinalRuling, is_pronouncement
+from extractor.records.rulings import FinalRuling, Outcome, is_own_pronouncement
 from ontology.schema import Ontology
 from ontology.trees import Node
 
 _ADOPTION = re.compile(
     "(?:事实|证据)[^。]{0,30}(?:与|同)[^。]{0,20}(?:指控|起诉|[一原]审|原判)[^。]{0,16}(?:一致|相同|无异|相符)"
     "|(?:指控|[一原]审|原判)[^。]{0,30}(?:属实|予以确认)"
-)
-_EARLIER_SENTENCE = re.compile("撤[销消]|不予?核准|前罪|原判|原犯|连同|与前|与原|曾因|因犯")
-_OWN_ORDER = re.compile(
-    "(?:^|[。；：”])[一二三四五六七八九十]+、|改判|(?<=[，。；、：])(?:维持|核准)|决定|合并执行|[。；](?:原审被告|上诉)"
 )
 
 
@@ -52,44 +48,34 @@ def _find_adopted_types(
     return {name for name in types if not retold or convicted & set(ontology.event_types[name].charges)}
 
 
-def _is_quoted_sentence(event: Node, layout: Layout) -> bool:
-    """Return whether a Trial in the orders quotes a sentence that is set aside or merged in."""
-    start = max(layout.orders[0] if layout.orders else 0, event.start - 400)
-    before = "".join(layout.text[start : event.start].split())
-    if layout.text[event.start : event.end].endswith("执行") and not re.search("撤[销消][^。]*即[^。]*$", before):
-        return False
-    before = _OWN_ORDER.split(before)[-1]
-    if "即" not in before:
-        before = re.split("[。；，](?=被告人[^，。；]{2,12}犯)", before)[-1]
-    return bool(_EARLIER_SENTENCE.search(before))
-
-
-def _get_trial_status(event: Node, layout: Layout, linker: PartyLinker, rulings: dict[str, FinalRuling]) -> str:
+def _get_trial_status(event: Node, layout: Layout, linker: PartyLinker, outcome: Outcome) -> str:
     section = layout.get_section(event.start)
     if section == "verdict":
-        return "record" if _is_quoted_sentence(event, layout) else "ordered"
-    if layout.orders and 0 <= layout.orders[0] - event.end <= 6:
-        return "ordered"  # 判决如下
-    sentence = layout.get_sentence(event.start)
-    if section == "parties" or not is_pronouncement(sentence) or re.search("被[^告]{0,20}判处", sentence.text):
+        is_quoted = layout.orders and outcome.orders.is_quoted(event.end - 1 - layout.orders[0])
+        return "record" if is_quoted else "ordered"
+    if section == "reasoning" and layout.text.startswith(("如下", "："), event.end):
+        return "ordered"
+    if section == "parties" or not is_own_pronouncement(layout.get_sentence(event.start)):
         return "record"
-    finals = [rulings.get(name) for node in event.get_arguments("defendant") for name in linker.get_names(node)]
     if section in ("claim", "procedure"):
+        # A lower court's sentence that is upheld without being repeated is the one that is served.
+        names = [name for node in event.get_arguments("defendant") for name in linker.get_names(node)]
+        finals = [outcome.rulings.get(name) for name in names]
         return "ordered" if finals and all(final and not final.is_restated for final in finals) else "record"
     return "record" if layout.orders else "ordered"
 
 
 def find_criminal_statuses(
-    events: Sequence[Node], layout: Layout, linker: PartyLinker, rulings: dict[str, FinalRuling], ontology: Ontology
+    events: Sequence[Node], layout: Layout, linker: PartyLinker, outcome: Outcome, ontology: Ontology
 ) -> list[str]:
     """Return the status of each of `events`."""
     adopted_types = _find_adopted_types(
-        [event for event in events if is_crime(event, ontology)], layout, rulings, ontology
+        [event for event in events if is_crime(event, ontology)], layout, outcome.rulings, ontology
     )
 
     def get_status(event: Node) -> str:
         if event.type == "Trial":
-            return _get_trial_status(event, layout, linker, rulings)
+            return _get_trial_status(event, layout, linker, outcome)
         if not is_crime(event, ontology):
             return "record"
         section = layout.get_section(event.start)

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from datetime import date, datetime, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from extractor.records.characters import fold_characters, remove_whitespace
@@ -70,7 +70,7 @@ def _resolve_day(match: re.Match[str], anchor: _Day, is_lunar: bool) -> _Day:
     """Return the date of `match`, with what it omits taken from `anchor`."""
     if match["same_day"] or match["next_day"] or not match[0]:
         if not (anchor.year and anchor.month and anchor.day):
-            return _Day()
+            return anchor if match["same_day"] else _Day()
         resolved = date(anchor.year, anchor.month, anchor.day) + timedelta(days=bool(match["next_day"]))
         return _Day(resolved.year, resolved.month, resolved.day)
     year = int(match["year"].translate(_YEAR_DIGITS)) if match["year"] else anchor.year
@@ -119,6 +119,7 @@ def _prepare_span(text: str) -> str:
     return _NUMERIC_DATE.sub(lambda match: f"{match[1]}年{match[2]}月" + (f"{match[3]}日" if match[3] else ""), text)
 
 
+@lru_cache(maxsize=256)
 def _parse_anchored_time(text: str, anchor: _Day) -> Time:
     text = _prepare_span(text) if len(text) <= MAXIMUM_SPAN_LENGTH else ""
     match = _DATE.match(text)

@@ -1,0 +1,101 @@
+import pytest
+
+from tests.extractor.records.notation import get_party, parse_judgment, parse_record
+
+PHONE = "2021年1月4日，被告人[defendant:裴某][Larceny:盗走][property:手机]一部，价值[>value:1800元]。|"
+CASH = "2021年2月6日，被告人[defendant:裴某][Larceny:窃得][property:现金700元]。|"
+
+
+@pytest.mark.parametrize(
+    ("findings", "amount"),
+    [
+        (PHONE + CASH, 2500),
+        (PHONE + PHONE.replace("1月", "3月"), 3600),
+        (PHONE + "后以500元销赃，案发后退赔1800元。", 1800),
+        ("被告人裴某[Larceny:盗窃]二次，共计价值[totalValue:2500元]。具体如下：|" + PHONE + CASH, 2500),
+        (PHONE + CASH + "综上，被告人裴某[Larceny:盗窃]财物共计[totalValue:2500元]。", 2500),
+        (
+            "被告人裴某[Larceny:盗走][property:现金300元]及[property:手表]、[property:相机]。经鉴定，物品共计价值[totalValue:4000元]。",
+            4300,
+        ),
+        ("被告人裴某[Larceny:盗走][property:现金300元]及[property:手表]，财物共计价值[totalValue:4000元]。", 4000),
+        (
+            "被告人裴某[Larceny:盗走][property:手表]（价值[>value:900元]）、[property:相机]（价值[>value:600元]），共计[totalValue:1500元]。",
+            1500,
+        ),
+        ("被告人裴某[Larceny:盗走][property:电缆]。|经鉴定，被盗[Item:电缆]价值[value:3400元]。", 3400),
+        ("被告人裴某[Larceny:盗走][property:电缆]。经鉴定，被盗电缆价值3400元，被毁门锁价值80元。", 3400),
+        ("被告人裴某[Larceny:窃得][property:钱包]，内有现金260元及银行卡，后持卡取款5000元。", 5260),
+        (PHONE + "2021年3月2日，被告人裴某[Larceny:盗窃][property:摩托车]（价值[>value:5000元]）[stage:未遂]。", 1800),
+        ("被告人裴某[Larceny:盗窃][property:摩托车]（价值[>value:5000元]）[stage:未遂]。", 5000),
+        ("被告人裴某[Larceny:窃得][property:港币2000元]。", None),
+    ],
+)
+def test_amount_counts_each_crime_once(findings, amount):
+    record = parse_judgment(findings=findings)
+    assert (record.amount, get_party(record).amount, get_party(record).convictions[0].amount) == (amount,) * 3
+
+
+@pytest.mark.parametrize(
+    ("reasoning", "amount"),
+    [
+        ("被告人裴某窃取他人财物，价值2100元，数额较大，其行为已构成盗窃罪。", 2100),
+        ("被告人裴某窃取他人财物，价值2500余元，其行为已构成盗窃罪。", 2500),
+        ("被告人裴某窃取他人财物，数额在2000元以上，其行为已构成盗窃罪，并已退赔900元。", 2500),
+        ("关于辩护人提出盗窃数额应为700元的意见，不予采纳。", 2500),
+        ("经查，部分价值证据不足，盗窃数额应认定为1900元。", 1900),
+    ],
+)
+def test_total_that_the_court_states_comes_first(reasoning, amount):
+    assert parse_judgment(findings=PHONE + CASH, reasoning=reasoning).amount == amount
+
+
+def test_account_told_twice_is_alleged_then_found():
+    record = parse_judgment(claim=PHONE + CASH, findings=PHONE)
+    assert [event.status for event in record.events] == ["alleged", "alleged", "found"]
+    assert (record.amount, record.offence_date) == (1800, None)
+
+
+def test_adopted_indictment_is_found():
+    record = parse_judgment(
+        claim=PHONE.replace("2021年1月4日", "[time:2021年1月4日]"), findings="经审理查明的事实与指控一致。"
+    )
+    assert (record.events[0].status, record.amount, record.offence_date) == ("found", 1800, "2021-01-04")
+
+
+def test_acquittal_has_no_amount():
+    record = parse_judgment("被告人裴某无罪。", claim=PHONE)
+    assert (record.events[0].status, record.amount) == ("alleged", None)
+
+
+def test_indictment_alone_has_an_amount():
+    record = parse_record("{claim}公诉机关指控，" + PHONE)
+    assert (record.events[0].status, record.amount) == ("alleged", 1800)
+
+
+def test_co_offenders_each_have_the_whole_sum_of_their_crimes():
+    joint = PHONE.replace("[defendant:裴某]", "[defendant:裴某]、[defendant:屠某]")
+    record = parse_judgment(names=("裴某", "屠某"), findings=joint + CASH)
+    assert (record.amount, get_party(record).amount, get_party(record, "屠某").amount) == (2500, 2500, 1800)
+
+
+def test_value_shared_by_two_events_counts_once():
+    record = parse_record("被告人[defendant:裴某][Larceny:盗窃]|并[Larceny:盗走][property:手机]，价值[>value:1800元]。")
+    first, second = record.events
+    assert (record.amount, len(first.arguments), len(second.arguments)) == (1800, 1, 1)
+
+
+def test_digit_of_a_name_is_no_part_of_a_sum():
+    record = parse_judgment(
+        charge="诈骗罪", findings="被害人岑某1报案。", reasoning="被告人裴某骗取岑某130000元，其行为已构成诈骗罪。"
+    )
+    assert record.amount == 30000
+
+
+def test_bribery_has_an_amount_only_on_its_conviction():
+    record = parse_judgment(
+        "被告人裴某犯受贿罪，判处有期徒刑三年；犯贪污罪，判处有期徒刑一年，决定执行有期徒刑三年六个月。",
+        reasoning="被告人裴某收受他人财物共计26万元，其行为已构成受贿罪；侵吞公款4万元，其行为已构成贪污罪。",
+    )
+    assert [part.amount for part in get_party(record).convictions] == [260000, 40000]
+    assert (record.amount, get_party(record).amount) == (None, None)

@@ -1,0 +1,93 @@
+import pytest
+
+from tests.extractor.records.notation import get_party, parse_appeal, parse_judgment
+
+
+@pytest.mark.parametrize(
+    ("reasoning", "found", "rejected"),
+    [
+        ("被告人裴某主动投案，如实供述罪行，系自首。", {"surrender"}, set()),
+        ("被告人裴某到案后如实供述，当庭自愿认罪。", {"confession", "guiltyPlea"}, set()),
+        ("被告人裴某系累犯。", {"recidivist", "priorConviction"}, set()),
+        ("被告人裴某无犯罪前科，拒不认罪，未退赃。", set(), set()),
+        ("被告人裴某犯罪时未满十八周岁，入户盗窃未遂。", {"minor", "homeEntry", "attempt"}, set()),
+        ("被告人裴某盗窃未成年人的财物。", set(), set()),
+        ("被告人裴某的家属已赔偿损失并取得谅解。", {"restitution", "forgiveness"}, set()),
+        ("赃物已由公安机关追回，并返还被害人。其余损失应当责令退赔。", set(), set()),
+        ("本案不宜区分主从犯。", set(), set()),
+        ("辩护人提出被告人系从犯的意见，与事实相符，予以采纳。", {"accessory"}, set()),
+        ("辩护人提出被告人系从犯的意见，与事实不符，不予采纳。", set(), {"accessory"}),
+        (
+            "关于辩护人所提构成自首的意见，经查，裴某系被抓获，不构成自首。其如实供述，可从轻处罚。",
+            {"confession"},
+            {"surrender"},
+        ),
+        ("对被告人提出其有立功表现的辩解，经查，线索尚未查证属实，本院不予采纳。", set(), {"merit"}),
+        ("辩护人提出被告人认罪态度好，请求适用缓刑的意见，不予采纳。", set(), set()),
+        ("辩护人提出不属于入户盗窃的意见，不能成立。", {"homeEntry"}, set()),
+        ("公诉机关认为被告人具有自首情节的意见，因其并非主动到案，本院不予采信。", set(), {"surrender"}),
+    ],
+)
+def test_reasoning_finds_or_rejects_circumstances(reasoning, found, rejected):
+    party = get_party(parse_judgment(reasoning=reasoning))
+    assert (set(party.found), set(party.rejected)) == (found, rejected)
+
+
+def test_argument_that_the_court_does_not_answer_is_neither_found_nor_rejected():
+    party = get_party(parse_judgment(defence="辩护人提出被告人系自首、从犯。"))
+    assert (party.found, party.rejected) == ((), ())
+
+
+def test_circumstances_follow_their_defendant():
+    record = parse_judgment(
+        names=("裴某", "屠某"),
+        parties="被告人岑某，男。2015年因犯抢夺罪被判处拘役五个月。\n",
+        orders="被告人裴某、屠某、岑某均犯盗窃罪，各判处拘役五个月。",
+        reasoning="被告人裴某系主犯；被告人屠某系从犯，应当减轻处罚，其协助抓获被告人岑某，有立功表现。三被告人均如实供述，可以从轻处罚。",
+    )
+    assert {party.name: (party.found, party.leniency) for party in record.parties} == {
+        "裴某": (("principal", "confession"), "lighter"),
+        "屠某": (("accessory", "confession", "merit"), "mitigated"),
+        "岑某": (("confession", "priorConviction"), "lighter"),
+    }
+
+
+def test_grounds_dismissed_as_a_whole_are_rejected():
+    record = parse_appeal(
+        "被告人裴某犯盗窃罪，判处有期徒刑四年；被告人屠某犯盗窃罪，判处有期徒刑二年。",
+        "驳回上诉，维持原判。",
+        defence="上诉人裴某上诉称其系从犯。",
+        reasoning="上诉人裴某的上诉理由不能成立。",
+    )
+    assert (get_party(record).rejected, get_party(record, "屠某").rejected) == (("accessory",), ())
+
+
+@pytest.mark.parametrize(
+    ("charge", "findings", "found"),
+    [
+        (
+            "危险驾驶罪",
+            "被告人裴某无证醉酒驾车，在高速公路上与他车相撞后逃逸。",
+            {"unlicensed", "expressway", "causedAccident", "fled"},
+        ),
+        ("危险驾驶罪", "被告人裴某醉酒驾车高速行驶，未发生交通事故，遇检查时逃逸。", set()),
+        ("交通肇事罪", "被告人裴某驾车发生交通事故，已赔偿被害人家属。", {"compensation"}),
+        ("故意伤害罪", "被告人裴某入室打人后逃逸。被害人对引发本案存在过错。", {"victimFault"}),
+    ],
+)
+def test_offence_circumstances_depend_on_the_charge(charge, findings, found):
+    assert set(get_party(parse_judgment(charge=charge, findings=findings)).found) == found
+
+
+@pytest.mark.parametrize(
+    ("reasoning", "leniency", "plea_procedure"),
+    [
+        ("被告人裴某认罪认罚，可以从轻处罚。", "lighter", True),
+        ("被告人裴某自愿认罪，依法可以从轻或者减轻处罚。", None, False),
+        ("被告人裴某系自首，依法可以从轻或者减轻处罚，本院决定对其减轻处罚。", "mitigated", False),
+        ("被告人裴某虽有坦白情节，但不足以从轻处罚。", None, False),
+    ],
+)
+def test_leniency_and_plea_procedure(reasoning, leniency, plea_procedure):
+    party = get_party(parse_judgment(reasoning=reasoning))
+    assert (party.leniency, party.plea_procedure) == (leniency, plea_procedure)
