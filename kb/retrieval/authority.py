@@ -29,7 +29,7 @@ class Jurisdiction:
 
     def get_tier(self, record: Record) -> int:
         """Return the index in TIERS of `record`."""
-        is_in_province = self.province is not None and record.province == self.province
+        is_in_province = self.province is not None and _get_province(record.court, record.province) == self.province
         # Districts in different provinces share names.
         is_elsewhere = None not in (self.province, record.province) and not is_in_province
         conditions = [
@@ -41,6 +41,11 @@ class Jurisdiction:
             True,
         ]
         return conditions.index(True)
+
+
+def _get_province(court: str | None, known_province: str | None) -> str | None:
+    prefix = _PROVINCE_PREFIX.match(court or "")
+    return known_province or (prefix[0] if prefix else None)
 
 
 def is_same_court(name: str | None, other_name: str | None) -> bool:
@@ -55,7 +60,7 @@ def locate_court(court: str | None, province: str | None = None, higher_court: s
     """Return the jurisdiction of `court`. What is not given is derived from its name, where the name tells it."""
     if not court:
         return Jurisdiction(higher_court=higher_court)
-    province = find_province(court, None) or province
+    province = _get_province(court, find_province(court, None) or province)
     level = get_court_level(court)
     city = re.match("(.+?(?:市|自治州|地区|盟)).+[区县市旗]人民法院", _PROVINCE_PREFIX.sub("", court))
     derived = None

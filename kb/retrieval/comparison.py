@@ -11,7 +11,7 @@ from extractor.features.elements import load_elements
 from extractor.features.facts import extract_facts, select_fact_sections
 from extractor.features.quantities import SCALES, measure_quantities
 from extractor.sentences import split_sentences
-from kb.retrieval.wording import Statement, format_number, format_provision, join_labels
+from kb.retrieval.wording import Statement, format_number, format_provisions, join_labels
 from ontology.record import Record
 from ontology.schema import Ontology, Term
 
@@ -78,8 +78,8 @@ def compare_records(query: Record, other: Record, ontology: Ontology) -> Compari
         differences.append(Statement("该案未予认定：{}", "this court rejected: {}").fill(rejected))
     for is_close, statement in _compare_quantities(query, other):
         (reasons if is_close else differences).append(statement)
-    if provisions := [format_provision(name) for name in own["provision"] if name in others["provision"]]:
-        reasons.append(Statement("均适用{}", "both apply {}").fill(join_labels(provisions)))
+    if provisions := [name for name in own["provision"] if name in others["provision"]]:
+        reasons.append(Statement("均适用{}", "both apply {}").fill(format_provisions(provisions)))
     if phrases := _find_shared_phrases(extract_facts(query), extract_facts(other), shared_terms):
         reasons.append(Statement("事实中均提到：{}", "both accounts mention: {}").fill(join_labels(phrases)))
     if not reasons and own["conduct"].keys() & others["conduct"].keys():

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from kb.extraction import PathLike
 from kb.output import open_output
-from kb.retrieval.authority import Jurisdiction, locate_court
+from kb.retrieval.authority import Jurisdiction, is_same_court, locate_court
 from kb.retrieval.comparison import list_charges
 from kb.retrieval.similar import SimilarCase, SimilarCases, describe_hits, find_similar_cases
 from kb.retrieval.statistics import compute_query_sentencing
@@ -28,6 +28,10 @@ RECENT_YEARS = 3
 GUIDING_CASE_COUNT = 3
 
 _GUIDING_CASES = "MATCH (j:Judgment) WHERE j.guidingCase RETURN j.id AS id"
+_APPELLATE_COURTS = """
+MATCH (appeal:Judgment)-[:REVIEWS]->(j:Judgment) WHERE appeal.instance = 'appeal' AND appeal.court <> j.court
+RETURN j.court AS lower, appeal.court AS higher, count(*) AS appeals ORDER BY appeals DESC, higher
+"""
 
 
 @dataclass(frozen=True)
@@ -110,7 +114,9 @@ def build_report(
     hits = [*describe_hits(knowledge_base, query, scored), *result, *_find_guiding_cases(knowledge_base, result)]
     coverage = knowledge_base.query(read_statement("internal/coverage"))
     court = own_court or query.court
-    province = next((row["province"] for row in coverage if row["court"] == court), None)
+    province = next((row["province"] for row in coverage if is_same_court(row["court"], court)), None)
+    appeals = knowledge_base.query(_APPELLATE_COURTS)
+    higher_court = higher_court or next((r["higher"] for r in appeals if is_same_court(r["lower"], court)), None)
     jurisdiction = locate_court(court, province if own_court else query.province, higher_court)
     today = datetime.date.today()
     recent_date = f"{today.year - RECENT_YEARS}{today.isoformat()[4:]}"

@@ -1,5 +1,6 @@
 """The text of a search report, as blocks that each format lays out."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from kb.retrieval.authority import TIERS
 from kb.retrieval.comparison import describe_issues, list_charges
 from kb.retrieval.report import RECENT_YEARS, Report, ReportCase
 from kb.retrieval.selection import COURT_LEVELS, INSTANCES
-from kb.retrieval.wording import FINALITY, Statement, format_number, format_provision
+from kb.retrieval.wording import FINALITY, Statement, format_number, format_provisions
 from ontology.record import Record
 from ontology.schema import load_ontology
 from queries.filters import Filters
@@ -20,6 +21,8 @@ TITLE = "类案检索报告"
 BLANK = "＿" * 12
 MAXIMUM_FACTS_LENGTH = 1000
 
+# The binding part of a guiding case, up to its next heading.
+_KEY_POINTS = re.compile(r"裁判要[点旨][】：:]?(.{1,3000}?)【?(?:相关法条|基本案情)", re.DOTALL)
 _FILTER_LABELS = {
     **{"cause": "案由", "court": "法院", "province": "省份", "court_level": "法院层级", "instance": "审判程序"},
     **{"date_from": "裁判日期起", "date_to": "裁判日期止", "offence_from": "犯罪日期起", "offence_to": "犯罪日期止"},
@@ -166,7 +169,7 @@ def _list_results(report: Report) -> Iterator[Block]:
         for number, hit in enumerate((case.hit for case in report.cases), 1)
     ]
     header = ("序号", "案号", "审理法院", "裁判日期", "效力", "相似度")
-    yield Block("table", rows=(header, *rows), widths=(8, 30, 28, 15, 17, 10))
+    yield Block("table", rows=(header, *rows), widths=(8, 28, 26, 17, 19, 11))
     order = f"按效力顺位排列；同一顺位中近{RECENT_YEARS}年的案件在前，再按相似度排列。相似度以待决案件自身为1。"
     yield Block("note", order)
 
@@ -190,7 +193,7 @@ def _describe_case(case: ReportCase) -> Iterator[Block]:
         yield Block("warning", "是否生效不明：本库无法确认该裁判已经生效，引用前请核实。")
     elif hit.finality == "partlyReversed":
         yield Block("warning", "该裁判已被部分改判，请以下列后续裁判为准。")
-    provisions = (format_provision(f"{provision.law} {provision.article}") for provision in record.provisions)
+    provisions = format_provisions(f"{provision.law} {provision.article}" for provision in record.provisions)
     instances = (
         f"{other.court or ''}{other.case_number or other.id}（{FINALITY[other.finality].zh}）"
         f"{_join_statements(other.outcome)}"
@@ -201,7 +204,7 @@ def _describe_case(case: ReportCase) -> Iterator[Block]:
         ("相似之处", _join_statements(hit.reasons)),
         ("不同之处", _join_statements(hit.differences)),
         ("争议焦点", _join_statements(describe_issues(record, load_ontology()))),
-        ("适用法律", "、".join(provision.zh for provision in provisions)),
+        ("适用法律", provisions.zh),
         ("裁判结果", _join_statements(hit.outcome)),
         ("同案其他裁判", "；".join(instances)),
     ):
@@ -210,6 +213,9 @@ def _describe_case(case: ReportCase) -> Iterator[Block]:
     if hit.passages:
         yield _create_field("相关事实（原文节录）", "")
         yield from (Block("quotation", passage.text) for passage in hit.passages)
+    if hit.guiding_case and (key_points := _KEY_POINTS.search(record.text)):
+        yield _create_field("裁判要点（原文）", "")
+        yield from _quote_text(key_points[1])
     holdings = [record.text[section.start : section.end] for section in record.sections if section.name == "reasoning"]
     yield _create_field("裁判理由（原文）", "" if holdings else "未能识别，请查阅原文。")
     yield from _quote_text("\n".join(holdings))

@@ -124,7 +124,9 @@ def _add_table(document: Any, block: Block) -> None:
     for column, width in zip(table.columns, block.widths, strict=True):
         column.width = Cm(TEXT_WIDTH_CM * width / sum(block.widths))
     for row_index, values in enumerate(block.rows):
-        for cell, value in zip(table.add_row().cells, values, strict=True):
+        row = table.add_row()
+        row._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))
+        for cell, value in zip(row.cells, values, strict=True):
             cell.paragraphs[0].style = _WORD_STYLES["table"][0]
             cell.paragraphs[0].add_run(value).bold = row_index == 0
     table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))

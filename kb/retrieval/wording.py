@@ -55,13 +55,20 @@ def format_number(value: float) -> str:
     return f"{value:,.2f}".rstrip("0").rstrip(".")
 
 
-def format_provision(name: str) -> Statement:
-    """Return the citation of "law article", such as "中华人民共和国刑法 133-1"."""
-    law, _, article = name.rpartition(" ")
-    law = law.removeprefix("中华人民共和国")
-    number, _, suffix = article.partition("-")
-    numeral = "一二三四五六七八九"[int(suffix) - 1] if suffix in tuple("123456789") else suffix
-    return Statement(f"《{law}》第{number}条{'之' * bool(suffix)}{numeral}", f"{law} art. {article}")
+def format_provisions(names: Iterable[str]) -> Statement:
+    """Return the citation of provisions named "law article", such as "中华人民共和国刑法 133-1", grouped by law."""
+    articles_by_law: dict[str, list[Statement]] = {}
+    for name in names:
+        law, _, article = name.rpartition(" ")
+        number, _, suffix = article.partition("-")
+        numeral = "一二三四五六七八九"[int(suffix) - 1] if suffix in tuple("123456789") else suffix
+        citation = Statement(f"第{number}条{'之' * bool(suffix)}{numeral}", article)
+        articles_by_law.setdefault(law.removeprefix("中华人民共和国"), []).append(citation)
+    laws = [(law, join_labels(articles)) for law, articles in articles_by_law.items()]
+    return Statement(
+        "，".join(f"《{law}》{articles.zh}" for law, articles in laws),
+        "; ".join(f"{law} art. {articles.en}" for law, articles in laws),
+    )
 
 
 def format_term(months: float) -> Statement:

@@ -21,7 +21,9 @@ def collection(embedded_knowledge_base):
     reversed_case = make_case(9)
     embedded_knowledge_base.ingest_documents(
         [
-            make_case(1, cases.PICKPOCKETING, guiding_case=True, reasoning=HOLDING),
+            make_case(
+                1, f"裁判要点\n扒窃即可入罪。\n基本案情\n{cases.PICKPOCKETING}", guiding_case=True, reasoning=HOLDING
+            ),
             make_case(2, cases.SIMILAR_BURGLARY, court="最高人民法院", court_level="supreme"),
             make_local_case(3, "浙江省高级人民法院", "high"),
             make_local_case(4, "杭州市中级人民法院", "intermediate"),
@@ -42,6 +44,13 @@ def test_cases_follow_authority_then_recency(collection):
     report = build_report(collection, make_query(cases.BURGLARY), top=6, own_court=OWN_COURT)
     assert [case.hit.id for case in report.cases] == [f"case-{number}" for number in range(1, 8)]
     assert [case.tier for case in report.cases] == [0, 1, 2, 3, 4, 5, 5]
+
+
+def test_higher_court_is_read_from_stored_appeals(collection):
+    assert (
+        build_report(collection, case="case-7", own_court="某县人民法院").jurisdiction.higher_court
+        == "某市中级人民法院"
+    )
 
 
 def test_include_and_exclude(collection):
@@ -69,6 +78,7 @@ def test_word_and_html_hold_the_required_parts(collection, tmp_path, run_kb):
     ):
         assert expected in word_text
         assert expected in html_text
+    assert "裁判要点（原文）：\n扒窃即可入罪。\n" in word_text
     assert HOLDING in word_text
     assert "&lt;script&gt;" in html_text
     assert "<script>" not in html_text
