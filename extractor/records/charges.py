@@ -3,7 +3,11 @@
 import re
 
 # A few names hold 罪 before their end: 掩饰、隐瞒犯罪所得罪, 帮助信息网络犯罪活动罪.
-CHARGE = r"(?:犯罪(?=所得|方法|活动|分子|证据|资产)|侵犯|罪犯罪|[^罪犯，。；：“”《》0-9]|（[^（）]{1,8}）){2,32}?(?:罪|犯罪(?!所得|方法|活动|分子|证据|资产))"
+_AFTER_INNER_CRIME = "所得|方法|活动|分子|证据|资产"
+CHARGE = (
+    rf"(?:犯罪(?={_AFTER_INNER_CRIME})|侵犯|罪犯罪|[^罪犯，。；：“”《》0-9]|（[^（）]{{1,8}}）){{2,32}}?"
+    rf"(?:罪|犯罪(?!{_AFTER_INNER_CRIME}))"
+)
 CHARGE_LIST = rf"{CHARGE}(?:[、和及]犯?{CHARGE}){{0,12}}"
 
 _CHARGE = re.compile(f"(?:^|[、和及])犯?({CHARGE})")

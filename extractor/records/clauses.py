@@ -69,7 +69,8 @@ class _SubjectTracker:
         self.subjects = self._last_named
 
     def _find_named_groups(self, text: str) -> Iterator[tuple[int, list[str]]]:
-        start, end, names = 0, 0, []
+        start, end = 0, 0
+        names: list[str] = []
         for name_start, name_end, name in self._roster.find_names(text):
             if self._roster.roles[name] not in ("defendant", "accomplice"):
                 continue

@@ -108,7 +108,7 @@ class Ledger:
             is_cash = _CASH_TAKEN.search(clause) and not re.match(
                 "的?(?:价格|低价)", text[match.end() : match.end() + 3]
             )
-            is_cash = is_cash or ("将" in clause and re.match("交[给出]", text[match.end() : match.end() + 2]))
+            is_cash = is_cash or ("将" in clause and text.startswith(("交给", "交出"), match.end()))
             role = (
                 "value" if _APPRAISAL.search(clause) else "property" if is_cash or _WITHDRAWAL.search(clause) else None
             )

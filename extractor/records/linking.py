@@ -20,7 +20,10 @@ _CIVIL_SIDES = {
     "defendant": ("被告", "被申请人", "答辩人"),
 }
 _SPEAKERS = {"claim": "plaintiff", "defence": "defendant"}
-_CIVIL_NAME = r"((?![与和及在未又再曾于已不也对向的])\w(?:[某×Xx*]{1,3}[甲乙丙丁0-9]?|(?:(?![当书口未])\w){1,2}(?=诉称|辩称|向本院提)))"
+_CIVIL_NAME = (
+    r"((?![与和及在未又再曾于已不也对向的])\w"
+    r"(?:[某×Xx*]{1,3}[甲乙丙丁0-9]?|(?:(?![当书口未])\w){1,2}(?=诉称|辩称|向本院提)))"
+)
 _CRIMINAL_ROLES = {"defendant": "accomplice", "victim": "victim", "guarantor": "guarantor"}
 
 

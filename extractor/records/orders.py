@@ -2,15 +2,12 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from extractor.records.charges import CHARGE, CHARGE_LIST, split_charges
-from extractor.records.numbers import MONEY, NUMBER, TERM, Number, parse_money, parse_months, parse_number
+from extractor.records.numbers import TERM, Number, parse_money, parse_months, parse_number
+from extractor.records.punishments import FINE, TERM_PENALTY, Punishment, Ruling, normalize_penalty
 from extractor.records.roster import DEFENDANT_TITLE, Roster
-
-TERM_PENALTY = "有[期朝]限?徒?刑|有期徒|(?<!无)期徒刑|拘役|管制"
-FINE = rf"罚金?(?:[为计款各：]|共计|合计|人民?币|民币){{0,3}}(?:{MONEY}|{NUMBER}(?=[，。；]|$))"
 
 # Each known name is replaced by one private-use character, so that one pattern serves every judgment.
 _FIRST_NAME_CODE = 0xF0000
@@ -19,9 +16,11 @@ _TOKEN = re.compile(
     rf"""(?P<item>(?:^|(?<=[。；：”果]))(?:[一二三四五六七八九十]{{1,3}}|[0-9]{{1,2}})[、.](?![0-9]))
     | (?P<names>(?:{DEFENDANT_TITLE})*{_NAME}(?:[、和及](?:{DEFENDANT_TITLE})*{_NAME})*)
     | (?P<unknown_name>{DEFENDANT_TITLE}(?!犯|的))
-    | (?P<prior>(?:与|连同|加上?|和|同|合并)(?:其|{DEFENDANT_TITLE}|{_NAME})*(?:原|前|之前|此前|先前|尚未|未执行|余刑|漏罪|[^，。；]{{0,30}}(?:法院|本院|判决))
+    | (?P<prior>(?:与|连同|加上?|和|同|合并)(?:其|{DEFENDANT_TITLE}|{_NAME})*
+        (?:原|前|之前|此前|先前|尚未|未执行|余刑|漏罪|[^，。；]{{0,30}}(?:法院|本院|判决))
         |(?<!维持)(?<!核准)(?<!撤销)(?:前罪|原判决?|原犯|前犯|前因|原因犯|原被|曾因))
-    | (?P<combination>(?:决定|合并|并罚后?，?|应)(?:对?其|对{_NAME}|合并|实际|应|予以|仍)*(?:执行|判处)(?!的(?!刑[期罚][为是])|部分)
+    | (?P<combination>(?:决定|合并|并罚后?，?|应)(?:对?其|对{_NAME}|合并|实际|应|予以|仍)*
+        (?:执行|判处)(?!的(?!刑[期罚][为是])|部分)
         |并罚，?决定|合并为|(?<=[，；])执行(?=有期|无期|死刑))
     | (?P<total>总和?刑期|总合刑期|合并刑期|合计刑期|刑期总和)
     | (?P<revocation>撤[销消]|不予?核准)
@@ -49,41 +48,6 @@ _NOT_A_CHARGE = re.compile(
 _MAXIMUM_PUBLIC_SURVEILLANCE_MONTHS = 36
 
 
-@dataclass
-class Punishment:
-    penalty: str | None = None
-    months: Number | None = None
-    probation_months: Number | None = None
-    fine: Number | None = None
-    confiscates_all_property: bool = False
-
-
-@dataclass
-class Ruling:
-    """What one passage orders for one defendant. `combined` is the sentence after 决定执行."""
-
-    convictions: dict[str, Punishment] = field(default_factory=dict)
-    combined: Punishment | None = None
-    includes_prior_sentence: bool = False
-
-    def get_final_punishment(self) -> Punishment:
-        """Return the combined sentence, else that of the only charge. Fines add up unless the total is stated."""
-        parts = [part for part in self.convictions.values() if part.penalty or part.fine]
-        is_combined = self.combined is not None and bool(self.combined.penalty)
-        served = [part for part in parts if part.penalty not in (None, "免予刑事处罚", "无罪")] or parts
-        principal = self.combined if self.combined and is_combined else served[-1] if served else Punishment()
-        final = Punishment(**vars(principal))
-        if self.combined and self.combined.fine:
-            final.fine = self.combined.fine
-        elif not final.confiscates_all_property:
-            final.fine = sum(part.fine or 0 for part in parts) or None
-        if not is_combined and len(served) > 1 and final.months:
-            final.months = None
-        if final.fine and not final.penalty:
-            final.penalty = "单处罚金"
-        return final
-
-
 class Orders(NamedTuple):
     """`quotation_bounds` are the alternating start and end offsets of earlier sentences that the orders quote."""
 
@@ -93,16 +57,6 @@ class Orders(NamedTuple):
     def is_quoted(self, offset: int) -> bool:
         """Return whether `offset` lies in a sentence that is set aside or merged in."""
         return bisect_right(self.quotation_bounds, offset) % 2 == 1
-
-
-def normalize_penalty(text: str) -> str:
-    if text.startswith("死刑"):
-        return "死缓" if "缓" in text else "死刑"
-    if text.startswith("免"):
-        return "免予刑事处罚"
-    if text.startswith("无期"):
-        return "无期徒刑"
-    return text if text in ("拘役", "管制", "无罪") else "有期徒刑"
 
 
 class _OrderReader:

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from extractor.records.clauses import Clause
 from extractor.records.numbers import MONEY, SMALL_NUMBER, TERM, Number, parse_money, parse_months
-from extractor.records.orders import FINE, TERM_PENALTY, normalize_penalty
+from extractor.records.punishments import FINE, TERM_PENALTY, normalize_penalty
 from ontology.party import Recommendation
 
 _OTHER_SPEAKER = re.compile(

@@ -7,7 +7,8 @@ from extractor.records.characters import remove_parentheses
 from extractor.records.charges import CHARGE_LIST, split_charges
 from extractor.records.layout import Layout, Sentence
 from extractor.records.numbers import TERM, parse_months, simplify_number
-from extractor.records.orders import Orders, Punishment, Ruling, parse_orders
+from extractor.records.orders import Orders, parse_orders
+from extractor.records.punishments import Punishment, Ruling
 from extractor.records.roster import Roster, add_sentenced_parties
 
 _PRONOUNCEMENT = re.compile(

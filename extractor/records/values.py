@@ -1,6 +1,7 @@
 """The text, value and party of every node."""
 
 import re
+from collections.abc import Callable
 
 from msgspec import UNSET, UnsetType
 
@@ -11,6 +12,7 @@ from extractor.records.numbers import (
     FOREIGN_CURRENCY,
     MONEY,
     Number,
+    Quantity,
     parse_age,
     parse_alcohol,
     parse_money,
@@ -20,7 +22,12 @@ from extractor.records.times import Timeline
 from ontology.schema import Ontology
 from ontology.trees import Node
 
-_PARSERS = {"money": parse_money, "duration": parse_months, "age": parse_age, "alcohol": parse_alcohol}
+_PARSERS: dict[str, Callable[[str], Quantity]] = {
+    "money": parse_money,
+    "duration": parse_months,
+    "age": parse_age,
+    "alcohol": parse_alcohol,
+}
 _APPROXIMATE_BEFORE = re.compile(
     "(?:(?<![合违条契签预节])约|大概|(?<![附最])近)(?:为|合|计|价值|值|人民币|在|于){0,3}$"
 )

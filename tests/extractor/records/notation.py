@@ -1,8 +1,8 @@
 """Records from marked-up text, so that the rules are tested without a model.
 
 `{claim}` opens a section and `[Larceny:盗走]` is a trigger, or with `Party` or `Item` the root of a mention.
-`[victim:岑某]` is an argument of the root in the same part, and `[>value:900元]` a child of the last argument, or of the
-next one if it is written `[<value:900元]`. `|` ends a part.
+`[victim:岑某]` is an argument of the root in the same part, and `[>value:900元]` a child of the last argument, or
+of the next one if it is written `[<value:900元]`. `|` ends a part.
 """
 
 import re

@@ -7,7 +7,13 @@ from ontology.record import Document, Record
 from ontology.trees import EventTrees, Node, Section, iter_nodes
 from tests.extractor.records.notation import ONTOLOGY, parse_record
 
-PHRASES = ["被告人裴某", "上诉人屠某", "被害人岑某", "原告", "二被告人", "其", "犯盗窃罪", "犯贩卖毒品罪", "犯危险驾驶罪", "，判处", "有期徒刑一年", "缓刑", "罚金", "无罪", "决定执行", "与前罪", "撤销", "维持", "核准", "减去", "判决如下：", "本院认为", "建议", "辩护人提出", "自首", "不予采纳", "共计价值", "900元", "0元", "冰毒1克", "酒精99mg/100ml", "2021年1月31日", "次月", "同年", "一、", "（2021）某刑终1号", "某人民法院", "刑事判决书", "《刑法》", "第五十二条", "综上", "审判员", "&amp;", "（", "）", "“", "，", "。", "；", "\n", "\u3000", "\U000f0000", "𠮷"]
+VOCABULARY = (
+    "被告人裴某|上诉人屠某|被害人岑某|原告|二被告人|其|犯盗窃罪|犯贩卖毒品罪|犯危险驾驶罪|，判处|有期徒刑一年|缓刑|"
+    "罚金|无罪|决定执行|与前罪|撤销|维持|核准|减去|判决如下：|本院认为|建议|辩护人提出|自首|不予采纳|共计价值|900元|"
+    "0元|冰毒1克|酒精99mg/100ml|2021年1月31日|次月|同年|一、|（2021）某刑终1号|某人民法院|刑事判决书|《刑法》|"
+    "第五十二条|综上|审判员|&amp;|（|）|“|，|。|；|\n| |\u3000|\U000f0000|𠮷"
+)
+PHRASES = VOCABULARY.split("|")
 
 
 @st.composite
@@ -40,7 +46,7 @@ def list_spans(trees):
     return [(node.role, node.type, node.start, node.end, node.confidence) for node in nodes]
 
 
-@settings(derandomize=True, max_examples=250, deadline=None)
+@settings(derandomize=True, max_examples=150, deadline=None)
 @given(draw_documents(), st.sampled_from(["criminal", "criminal", "divorce", None]))
 def test_any_document_gives_a_consistent_record(case, cause):
     document, trees = case

@@ -2,7 +2,10 @@ import pytest
 
 from tests.extractor.records.notation import get_party, get_sentence, parse_appeal, parse_judgment, parse_record
 
-LOWER = "一、被告人裴某犯盗窃罪，[Trial:判处]有期徒刑四年，并处罚金八千元；二、被告人屠某犯盗窃罪，判处有期徒刑二年，并处罚金三千元。"
+LOWER = (
+    "一、被告人裴某犯盗窃罪，[Trial:判处]有期徒刑四年，并处罚金八千元；"
+    "二、被告人屠某犯盗窃罪，判处有期徒刑二年，并处罚金三千元。"
+)
 CASE = "松溪岭县人民法院（2021）某0301刑初9号刑事判决"
 
 
