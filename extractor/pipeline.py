@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -12,9 +13,13 @@ from extractor.features import compute_features
 from extractor.model.config import SHIPPED_MODEL, list_ontology_files, read_header
 from extractor.records import build_record, detect_cause
 from extractor.training.methods import Predictor, import_method
+from ontology.errors import KnowledgeBaseError
 from ontology.record import Document, Failure, Record
 from ontology.schema import load_ontology
 from ontology.trees import EventTrees
+
+if TYPE_CHECKING:
+    from extractor.model.attention import Attention
 
 GPU_BATCH_SIZE = 64
 
@@ -58,6 +63,17 @@ class Extractor:
         remaining = iter(documents)
         while batch := list(islice(remaining, self._batch_size)):
             yield from self._extract_batch(batch)
+
+    def compute_attention(self, text: str, cause: str | None = None) -> "Attention":
+        """Return the attention weights for a sentence or a short passage. `cause` defaults to the detected one."""
+        from extractor.model.attention import compute_attention
+        from extractor.model.predictor import PajheePredictor
+
+        cause = cause or detect_cause(Document(id="", source="", text=text), self.ontology)
+        predictor = self._predictors.get(cause)
+        if cause is None or not isinstance(predictor, PajheePredictor):
+            raise KnowledgeBaseError("text: no PAJHEE model reads its cause of action. Give a criminal or divorce text.")
+        return compute_attention(predictor.models[0], text, cause)
 
     def _extract_batch(self, documents: Sequence[Document]) -> list[Record | Failure]:
         try:

@@ -13,8 +13,6 @@ MAX_SPAN_LENGTH = 200
 MINIMUM_PROBABILITY = 0.01
 # Training keeps less probable spans too, as negative examples.
 MINIMUM_TRAINING_PROBABILITY = 0.001
-# Bounds the work that an untrained model causes.
-CHARACTERS_PER_CANDIDATE = 6
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class CandidateExtractor(nn.Module):
         self.layer_count = layer_count
         self.head = nn.Linear(size, layer_count * 5)
         with torch.no_grad():
-            self.head.bias.view(layer_count, 5)[:, OUTSIDE] = 7
+            self.head.bias.view(layer_count, 5)[:, OUTSIDE] = 9
 
     def forward(self, hidden: Tensor) -> Tensor:
         """Return the tags' log-probabilities as [characters, layers, 5]."""
@@ -45,11 +43,10 @@ class CandidateExtractor(nn.Module):
         return -tags.gather(2, target[..., None]).sum()
 
     @torch.no_grad()
-    def decode(self, tags: Tensor, sentence: Tensor) -> Tensor:
-        """Return the keys of the probable spans. A span scores the probability of its least probable tag."""
+    def decode(self, tags: Tensor, sentence: Tensor, limit: int) -> Tensor:
+        """Return the keys of at most `limit` spans. A span scores the probability of its least probable tag."""
         probabilities, count = tags.exp(), len(tags)
         minimum = MINIMUM_TRAINING_PROBABILITY if self.training else MINIMUM_PROBABILITY
-        limit = count // CHARACTERS_PER_CANDIDATE + 16
         starts = _select_best(probabilities[..., BEGIN] + probabilities[..., SINGLE], minimum, limit)
         first, layer = starts // self.layer_count, starts % self.layer_count
         reach = first[:, None] + torch.arange(1, MAX_SPAN_LENGTH, device=tags.device)

@@ -25,6 +25,8 @@ from ontology.schema import Ontology
 
 FEATURE_SIZE = 64
 MAX_EDGE_DISTANCE = 600
+# Bounds the work that a badly trained model causes.
+CHARACTERS_PER_CANDIDATE = 4
 MINIMUM_PARENT_PROBABILITY = 0.1
 
 
@@ -109,8 +111,9 @@ class Pajhee(nn.Module):
         encoded = self.encode_passages(passages)
         hidden, sections = self._add_context(encoded, passages, context)
         tags = self.candidates(hidden)
+        limit = 8 + (len(tags) // CHARACTERS_PER_CANDIDATE if reference is None else len(reference.parent_type) * 3 // 2)
         # The span with key 0 keeps the candidates from being empty.
-        keys, reference_index = F.pad(self.candidates.decode(tags, passages.sentence), (1, 0)), None
+        keys, reference_index = F.pad(self.candidates.decode(tags, passages.sentence, limit), (1, 0)), None
         if reference is None:
             keys = keys.unique()
         else:

@@ -18,7 +18,10 @@ Replacement = tuple[int, int, str]
 MAX_EXAMPLE_LENGTH = 6000
 # A kind of span is swapped when at least this share of its texts are distinct: dates are, kinds of penalty are not.
 OPEN_CLASS_RATIO = 0.2
-_NAME = re.compile(r"(?![我其他她双男女家父母])[^\W被原告方]{2,4}")
+MINIMUM_POOL_SIZE = 25
+# A name changes throughout a document, and the charge decides an event's type.
+_FIXED_TYPES = ("Party", "CriminalCharge")
+_NAME = re.compile(r"(?![我其他她双男女家父母])[^\W被原告]{2,4}(?<![行司店社市厂方人])")
 _CLAUSE = re.compile(r"[^，；。]+[，；。]?")
 
 
@@ -30,7 +33,9 @@ class Augmenter:
             for mention, kind in _classify_mentions(example):
                 texts[kind].append(example.text[mention.start : mention.end])
         self.pools = {
-            kind: sorted(set(pool)) for kind, pool in texts.items() if len(set(pool)) >= OPEN_CLASS_RATIO * len(pool)
+            kind: sorted(set(pool))
+            for kind, pool in texts.items()
+            if len(set(pool)) >= max(OPEN_CLASS_RATIO * len(pool), MINIMUM_POOL_SIZE)
         }
         self.names = sorted({name for example in examples for name in _list_names(example)})
 
@@ -46,7 +51,7 @@ class Augmenter:
         replacements = [
             (mention.start, mention.end, self._respell_numbers(random.choice(self.pools[kind]), kind[1], random))
             for mention, kind in _classify_mentions(example)
-            if kind in self.pools and mention.type != "Party" and random.random() < 0.3
+            if kind in self.pools and mention.type not in _FIXED_TYPES and random.random() < 0.3
         ]
         names = {name: self._draw_name(random) for name in _list_names(example)}
         if names:

@@ -75,7 +75,8 @@ def run_training(
     model.train()
     for step, batch in enumerate(batches, first_step):
         now = time.monotonic()
-        progress = max((step + 0.5) / stage.step_count, (now - started_at) / 60 / (options.minutes or float("inf")))
+        minutes = (elapsed if step == first_step else now - started_at) / 60
+        progress = max((step + 0.5) / stage.step_count, minutes / (options.minutes or float("inf")))
         if progress >= 1:
             break
         if now - saved_at > CHECKPOINT_SECONDS:
@@ -91,6 +92,9 @@ def run_training(
         nn.utils.clip_grad_norm_(parameters, 1.0)
         optimizer.step()
         losses.append(loss.detach())
+        if step == first_step:
+            # The first step starts the workers and the GPU, which would use up the warm-up of a timed schedule.
+            started_at = time.monotonic() - elapsed
         if now - logged_at > LOG_SECONDS:
             logger.info("%s: step %d, %.0f%%, loss %.4f", stage.name, step, 100 * progress, torch.stack(losses).mean())
             logged_at, losses = now, []

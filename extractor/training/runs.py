@@ -50,7 +50,7 @@ def train_directory(data: TrainingData, dev: Sequence[LabelledDocument], options
     for path in data.ontology.paths[len(PACKAGED_PATHS) :]:
         (directory / path.with_suffix(".ttl").name).write_bytes(path.read_bytes())
     method.train_model(data, options)
-    scorers = score_model(directory, dev, options.device) if dev else {}
+    scorers = score_model(directory, dev, options.device) if dev and options.epochs else {}
     card["dev"] = {cause: scorer.summarize() for cause, scorer in scorers.items()}
     (directory / CARD_FILE).write_text(json.dumps(card, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
     shutil.rmtree(options.work_directory)
