@@ -1,4 +1,4 @@
-"""Kill `kb ingest` at random moments, run it again, and compare the graph with that of an unbroken run.
+"""Kill an ingest at random moments, run it again, and compare the graph with that of an unbroken run.
 
 python -m benchmarks.kills --count 50 --engine embedded
 """

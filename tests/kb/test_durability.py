@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
@@ -7,7 +9,7 @@ import pytest
 
 import kb
 from kb import ingestion
-from tests.interruptions import iter_kill_results, start_ingest
+from tests.interruptions import iter_kill_results
 from tests.records import dump_graph, make_record, write_shard
 
 
@@ -30,8 +32,9 @@ def test_full_disk_loses_nothing(cases, tmp_path, record_count, limit_bytes, mes
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit_bytes, limit_bytes))
 
-    with start_ingest(shard_path, cases.directory, preexec_fn=limit_file_size) as process:
-        [line] = process.stderr.read().splitlines()
+    command = [sys.executable, "-m", "kb", "ingest", shard_path, "--kb", cases.directory]
+    process = subprocess.run(command, capture_output=True, text=True, preexec_fn=limit_file_size)
+    [line] = process.stderr.splitlines()
     assert process.returncode == 1 and message in line and "space" in line
     assert cases.count()["judgments"] >= 10
     cases.ingest(shard_path)
@@ -84,6 +87,7 @@ def test_graph_follows_a_store_restored_from_a_backup(cases, tmp_path):
 
 def test_queries_run_and_a_second_writer_waits_during_an_ingest(knowledge_base, monkeypatch, caplog):
     monkeypatch.setattr(ingestion, "BATCH_SIZE", 2)
+    monkeypatch.setattr(ingestion, "BATCH_SECONDS", 1e6)
     monkeypatch.setattr(ingestion, "MINIMUM_GRAPH_PAUSE_SECONDS", 0)
     monkeypatch.setattr(ingestion, "GRAPH_PAUSE_FACTOR", 1e6)
     paused, resumed = threading.Event(), threading.Event()
