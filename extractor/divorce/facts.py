@@ -3,10 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from extractor.divorce.cues import has_cue, load_table
+from msgspec.structs import replace
+
+from extractor.divorce.cues import get_cue, has_cue, load_table
 from extractor.divorce.denials import find_report
 from extractor.divorce.speakers import COURT, DEFENDANT, OPPONENTS, PLAINTIFF, resolve_side
 from extractor.divorce.statements import Statement, iter_clauses, iter_events, read_short_reply
+from extractor.records.numbers import parse_money
 from ontology.dispute import Issue, Position
 from ontology.trees import Node
 
@@ -116,9 +119,7 @@ def _is_same_list(claim: Account, defence: Account) -> bool:
     claimed, answered = ([event for _, event in account] for account in (claim, defence))
     if all(event.negated for event in claimed) or all(event.negated for event in answered):
         return all(event.negated for event in [*claimed, *answered])
-    claimed_values, answered_values = (
-        [node for event in events for node in _get_values(event, "value")] for events in (claimed, answered)
-    )
+    claimed_values, answered_values = (_list_sums(account) for account in (claim, defence))
     if _has_unmatched(answered_values, claimed_values):
         return False
     if answered_values:
@@ -128,6 +129,17 @@ def _is_same_list(claim: Account, defence: Account) -> bool:
         and not event.get_arguments("isPersonal")
         for event in answered
     )
+
+
+def _list_sums(account: Account) -> list[Node]:
+    """Return the items' values. An item that has no `value` argument has the sums that its clause gives."""
+    sums = []
+    for statement, event in account:
+        in_clause = map(parse_money, get_cue("request.sum").findall(statement.get_clause(event)))
+        sums += _get_values(event, "value") or [
+            replace(event, value=value, approximate=approximate) for value, approximate in in_clause if value
+        ]
+    return sums
 
 
 def _get_values(event: Node, role: str) -> list[Node]:

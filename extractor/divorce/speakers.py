@@ -70,6 +70,9 @@ def _iter_pleading_starts(text: str, kind: str) -> Iterator[tuple[str, int]]:
         # A pleading saved as one line has its body on the line of its parties.
         sentence_end = line[0].find("。") + 1
         body_start = line.start() + sentence_end if sentence_end and line.end() == len(text.rstrip()) else line.end()
+    if preamble := get_cue("document.preamble").match(text, body_start):
+        yield "procedure", body_start
+        body_start = preamble.end()
     yield ("claim" if kind == "complaint" else "defence"), body_start
     if closing := get_cue("document.closing").search(text, body_start):
         yield "footer", closing.start()

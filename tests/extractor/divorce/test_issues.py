@@ -56,6 +56,7 @@ def test_request_state(defence, topic, expected):
         (SEPARATION, "双方[Separation:分居]并非因感情不好。", "disputed"),
         (DEBT, "[Debt:债务]是[value:50000元]。", "agreed"),
         (DEBT, "[Debt:债务]是[value:2万元]。", "disputed"),
+        (DEBT, "[Debt:债务]只有2万。", "disputed"),
         (DEBT, "双方没有共同[Debt:债务]。", "disputed"),
         ("双方无共同[Debt:债务]。", "双方没有共同[Debt:债务]。", "agreed"),
         ("双方[time:2010年5月][Marry:结婚]。", "双方[time:2011年][Marry:结婚]。", "disputed"),
