@@ -48,7 +48,7 @@ class Header(NamedTuple):
 
 def normalize_case_number(text: str) -> str:
     """Return a case number with full-width parentheses, ASCII digits and no whitespace."""
-    return remove_whitespace(fold_characters(text))
+    return repair_digits(remove_whitespace(fold_characters(text)))
 
 
 def get_court_level(court: str) -> str | None:

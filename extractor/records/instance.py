@@ -5,6 +5,7 @@ import re
 from extractor.records.characters import remove_parentheses
 from extractor.records.header import CASE_NUMBER, COURT, Header
 from extractor.records.layout import Layout
+from extractor.records.numbers import repair_digits
 from ontology.record import ReviewedCase
 
 _CASE_NUMBER_INSTANCES = (
@@ -107,7 +108,7 @@ def find_reviewed_cases(
         return ()
     courts: dict[str, str | None] = {}
     for sentence in layout.get_sentences("procedure", "claim", "parties", "verdict"):
-        text = sentence.text
+        text = repair_digits(sentence.text)
         if sentence.section == "parties" and not re.search("一案|不服", text):
             continue
         for match in CASE_NUMBER.finditer(text):
@@ -118,7 +119,7 @@ def find_reviewed_cases(
             if is_decision and is_history and not is_earlier_case and not re.search("曾因|因犯", before):
                 courts[match[0]] = courts.get(match[0]) or _find_deciding_court(before, header)
     courts.pop(header.case_number or "", None)
-    orders = layout.get_orders_text()
+    orders = repair_digits(layout.get_orders_text())
     named = [number for number in courts if number in orders]
     if instance == "appeal" and len(courts) > 1:
         # Earlier rounds were set aside before the judgment under appeal.
@@ -148,8 +149,10 @@ def _get_outcome(case_number: str, orders: str, disposition: str | None, named: 
         return None
     items = [item for item in _split_orders(orders) if case_number in item] or [orders]
     revoking = [item for item in items if _REVOCATION.search(item)]
-    if not revoking and "原判" not in orders:
-        return "upheld"
+    if not revoking:
+        # 维持…的定罪部分，撤销量刑部分 names the judgment once.
+        is_implied = any(_REVOCATION.search(item) and not CASE_NUMBER.search(item) for item in _split_orders(orders))
+        return "partlyReversed" if is_implied else "upheld"
     is_partial = any(
         re.search("部分|第[一二三四五六七八九十（]|中对", item.rpartition(case_number)[2]) for item in revoking
     )

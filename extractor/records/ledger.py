@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from extractor.records.layout import Layout, Sentence
 from extractor.records.linking import PartyLinker
-from extractor.records.numbers import Number, parse_money
+from extractor.records.numbers import MONEY, Number, parse_money
 from extractor.records.stated_amounts import MONEY_PATTERN, NOT_TAKEN, SUMMARY, UNSUCCESSFUL
 from extractor.records.totals import Figure, reconcile_summaries, sum_figures
 from ontology.trees import Node, iter_nodes
@@ -18,6 +18,11 @@ _CASH_TAKEN = re.compile(
     f"(?:(?:[内装放中面]有|内装|装)(?:现金|人民币)|[盗窃骗劫抢搜偷][得取走出](?:[^，以]{{0,14}}(?:现金|人民币))?|被[盗骗抢]走?|(?:透支|欠)款?本金|[内装]有(?=$))(?:现金)?{_FILLER}"
 )
 _WITHDRAWAL = re.compile(f"(?:取款|取现|取[出走]|支取|盗刷|刷卡消费|套现)(?:现金)?{_FILLER}")
+_REPAYMENT = re.compile(f"[退归返偿]还[^，；0-9]{{0,16}}({MONEY})")
+_OUTSTANDING = re.compile(
+    f"(?:尚有|尚欠|尚余|仍有|剩余|余款|实际骗[取得]|造成[^，]{{0,8}}损失)[^，；0-9]{{0,12}}({MONEY})"
+)
+_AFTER_DISCOVERY = re.compile("案发后|[归到破立]案后|审理|侦查|公安")
 _OPINION = re.compile("^[^，]{0,12}认为|建议|因犯|^[案破][发案]后(?!.*(?:鉴定|认[定证]|估价))")
 _STORY_OPENING = re.compile("（?[0-9一二三四五六七八九十]{1,3}[、.）]|(?!.{0,30}(?:鉴定|认证|估价)).{0,24}[0-9同]月")
 _TOTAL_CUE = re.compile("(?:[共合总累]计|总价|总值|总金额|共价值|价值共|共值|共(?=[骗盗窃抢]))[^元]{0,14}$")
@@ -41,6 +46,7 @@ class _Sum(NamedTuple):
     value: Number
     role: str | None
     episode: int | None
+    net_value: Number | None = None
 
 
 class _Entry(NamedTuple):
@@ -82,6 +88,7 @@ class Ledger:
         self._add_nodes([mention for mention in mentions if mention.type == "Item"], None)
         for sentence in layout.get_sentences(*{layout.get_section(start) for start in self._starts}):
             self._add_unattached_sums(sentence, has_other_takings)
+            self._add_outstanding_sum(sentence)
         self._entries = self._build_entries()
 
     def _is_attempt(self, event: Node) -> bool:
@@ -119,9 +126,29 @@ class Ledger:
             # A sum in another story than the crime's may belong to an offence for which there is no event type.
             is_elsewhere = self._get_story(match.start()) != self._get_story(self._starts[episode])
             # Withdrawing what was swindled takes nothing more.
-            is_spent = role == "property" and not is_cash and self._episodes[episode].kind == "fraud"
+            is_spent = (
+                role == "property" and not is_cash and "刷" not in clause and self._episodes[episode].kind == "fraud"
+            )
             if not (is_elsewhere and has_other_takings) and not is_spent and (value := parse_money(match[0]).value):
                 self._sums[match.start()] = _Sum(match.end(), value, role, episode)
+
+    def _add_outstanding_sum(self, sentence: Sentence) -> None:
+        """Add what a swindler still owes after repayments made before discovery, which is the sum swindled."""
+        outstanding = (
+            _OUTSTANDING.search(self._layout.text, sentence.start, sentence.end) if "还" in sentence.text else None
+        )
+        episode = self._find_episode(outstanding.start()) if outstanding else None
+        if (
+            not outstanding
+            or episode is None
+            or self._episodes[episode].kind != "fraud"
+            or _AFTER_DISCOVERY.search(sentence.text)
+        ):
+            return
+        repayments = _REPAYMENT.findall(self._layout.text, sentence.start, outstanding.start())
+        repaid, net_value = sum(parse_money(text).value or 0 for text in repayments), parse_money(outstanding[1]).value
+        if repaid and net_value:
+            self._sums[outstanding.start(1)] = _Sum(outstanding.end(), repaid + net_value, None, episode, net_value)
 
     def _get_story(self, offset: int) -> int:
         """Return the number of the passage at `offset`. Each date or item number opens a passage."""
@@ -178,6 +205,10 @@ class Ledger:
             if episode is None or not found.value:
                 continue
             sentence = self._layout.get_sentence(start)
+            if found.net_value:
+                figure = Figure(found.value, self._get_story(start), "group", net_value=found.net_value)
+                entries.append(_Entry(figure, episode, sentence.start, None))
+                continue
             before = self._layout.text[max(sentence.start, start - 120) : start]
             is_summary = self._is_summary(sentence, start)
             last = entries[-1] if entries else None

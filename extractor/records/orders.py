@@ -27,8 +27,8 @@ _TOKEN = re.compile(
     | (?P<approval>维持|核准)
     | (?P<change>改判|减为|改为)
     | (?:(?<![罪侵主从累该])(?P<convicted>犯)|以|构成)(?!{_NAME}|被告|上诉|原审)(?P<charges>{CHARGE_LIST})
-    | (?<={_NAME}犯)(?P<unmarked_charge>[^罪，。；]{{2,12}})(?=，判处)
-    | (?<={_NAME})(?P<bare_charge>(?![因的系]){CHARGE})(?=，?判处)
+    | (?<=[，；\U000f0000-\U000fffff]犯)(?P<unmarked_charge>[^罪，。；]{{2,12}})(?=，判处)
+    | (?<=[；\U000f0000-\U000fffff])(?P<bare_charge>(?![因的系]|[^罪]{{0,30}}(?:以|{_NAME})){CHARGE})(?=，?判处)
     | (?P<kind>{TERM_PENALTY})(?:刑期|[为各：，年刑])?(?P<term>{TERM})
     | (?<=[处行\U000f0000-\U000fffff])(?P<leading_term>{TERM})的?(?P<trailing_kind>有期徒刑|拘役|管制)
     | (?:(?<=执行)|(?<=判处))(?:徒刑|刑期为?)?(?P<bare_term>{TERM})(?=[，。；]|$)
@@ -74,6 +74,7 @@ class _OrderReader:
         self._is_quoting = False
         self._is_in_quotes = False
         self._item_number = 0
+        self._probationers: set[str] = set()
 
     def read_token(self, token: re.Match[str]) -> None:
         if token["item"]:
@@ -94,6 +95,8 @@ class _OrderReader:
         elif token["combination"]:
             self._scope = None
             self._targets = self._start_combination()
+            for name in self._probationers.intersection(self._subjects):
+                self.rulings[name].includes_prior_sentence = True
         elif token["prior"]:
             self._mark_prior_sentence(token)
         elif token["total"]:
@@ -105,6 +108,9 @@ class _OrderReader:
 
     def is_in_earlier_sentence(self) -> bool:
         return self._scope in ("revoked", "prior")
+
+    def _decode_names(self, text: str) -> list[str]:
+        return [self._names[ord(code) - _FIRST_NAME_CODE] for code in re.findall(_NAME, text)]
 
     def _get_rulings(self) -> list[Ruling]:
         return [self.rulings.setdefault(name, Ruling()) for name in self._subjects]
@@ -139,6 +145,7 @@ class _OrderReader:
         is_followed_by_merger = re.search("(?:决定|合并)执行|并罚", token.string[token.end() : token.end() + 400])
         if revokes_probation and is_followed_by_merger and "即" not in clause:
             self._scope = "prior"
+            self._probationers.update(self._decode_names(clause) or self._subjects)
         else:
             self._scope, self._is_quoting = "revoked", False
 
@@ -162,8 +169,7 @@ class _OrderReader:
             self._scope = None
 
     def _read_names(self, token: re.Match[str]) -> None:
-        codes = re.findall(_NAME, token[0])
-        subjects = [self._names[ord(code) - _FIRST_NAME_CODE] for code in codes] or self._default_names
+        subjects = self._decode_names(token[0]) or self._default_names
         if self._scope == "prior" and token.string[token.start() - 1 : token.start()] in "，：":
             self._scope = None if token.string.startswith("犯", token.end()) else self._scope
         if self._scope in ("prior", "total") and self._subjects and token.string[token.start() - 1] not in "。；、":

@@ -21,6 +21,8 @@ _INTRODUCTION = re.compile(
     rf"(?:^|(?<=[号书；])|(?<=当事人)|(?<=信息))(?P<titles>(?:{_STAGE}(?:{_TITLE})(?:（[^（）]{{1,40}}）)?[暨、]?){{1,3}})"
     r"(?:（?自报）?|姓名)?：?(?P<name>[^，。；：、（）]{1,40}(?:（[^（）]{1,8}）[^，。；：、（）]{0,20}(?:公司|厂))?)"
 )
+_NAME_ROW = re.compile(r"被告人\s{0,4}(?:基本)?(?:情况|信息)?\s{1,4}姓\s?名[\s：]{1,4}(\S{2,20})\s")
+_MAXIMUM_TABLE_OFFSET = 2000
 _DOCUMENT_TITLE = re.compile("[^。]*(?:判决|裁定|决定)书")
 _TITLE_PATTERN = re.compile(_TITLE)
 _NAME_END = re.compile(
@@ -132,6 +134,11 @@ def _get_introduced_role(titles: str, is_criminal: bool) -> str | None:
 
 def _add_introduced_parties(roster: Roster, layout: Layout, is_criminal: bool) -> None:
     has_section = "parties" in layout.section_names
+    # A judgment in table form has the name in a row of its own.
+    for row in _NAME_ROW.finditer(layout.text, 0, _MAXIMUM_TABLE_OFFSET) if is_criminal and has_section else ():
+        if is_plausible_name(row[1]):
+            roster.add_party(row[1], "defendant")
+            roster.introductions.setdefault(row[1], row.start())
     for sentence in layout.get_sentences("header", "parties", "procedure") if has_section else ():
         if _DOCUMENT_TITLE.fullmatch(sentence.text):
             continue

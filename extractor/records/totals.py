@@ -23,6 +23,8 @@ class Figure(NamedTuple):
     episode: int
     scope: str = "item"
     is_cash: bool = False
+    # What remains of `value` after repayments. Such a figure only corrects the figures that add up to `value`.
+    net_value: Number | None = None
 
 
 def is_rounded_from(total: Number, value: Number) -> bool:
@@ -52,7 +54,7 @@ def _find_included(total: Figure, earlier: Sequence[Figure]) -> list[int]:
     for candidates in (indices, [index for index in indices if not earlier[index].is_cash]):
         count = _count_summands(total.value, [earlier[index] for index in candidates])
         # Two crimes may have the same sum by chance.
-        if count > 1 or (count and (candidates[0] in own or total.scope == "preceding")):
+        if count > 1 or (count and (candidates[0] in own or total.scope == "preceding" or total.net_value is not None)):
             return candidates[:count]
     if total.scope == "preceding" and total.value >= sum(figure.value for figure in earlier):
         return indices
@@ -75,6 +77,9 @@ def _merge_totals(figures: Sequence[Figure]) -> list[Figure]:
         elif len(kept) > 1 and abs(figure.value - sum(other.value for other in earlier)) < 0.005:
             # A total without a cue word, unless it is round enough to be chance.
             included = list(range(len(earlier))) if len(str(figure.value).rstrip("0")) > 1 else []
+        if figure.net_value is not None and not included:
+            index += 1
+            continue
         for offset in sorted((len(kept) - 1 - distance for distance in included), reverse=True):
             del kept[offset]
         if not included and (figure.scope != "item" or not kept):
@@ -84,7 +89,7 @@ def _merge_totals(figures: Sequence[Figure]) -> list[Figure]:
                 index += count
             elif not kept and len(items) > 1 and is_rounded_from(figure.value, sum(other.value for other in items)):
                 index += len(following)
-        kept.append(figure)
+        kept.append(figure if figure.net_value is None else Figure(figure.net_value, figure.episode))
         index += 1
     return kept
 

@@ -50,6 +50,12 @@ def test_total_that_the_court_states_comes_first(reasoning, amount):
     assert parse_judgment(findings=PHONE + CASH, reasoning=reasoning).amount == amount
 
 
+@pytest.mark.parametrize(("repayment", "amount"), [("案发前", 6000), ("案发后", 9000)])
+def test_fraud_is_net_only_of_repayments_before_discovery(repayment, amount):
+    findings = f"被告人裴某[Fraud:骗取]岑某[property:9000元]。{repayment}，裴某已归还3000元，尚有6000元未还。"
+    assert parse_judgment(charge="诈骗罪", findings=findings).amount == amount
+
+
 def test_account_told_twice_is_alleged_then_found():
     record = parse_judgment(claim=PHONE + CASH, findings=PHONE)
     assert [event.status for event in record.events] == ["alleged", "alleged", "found"]
