@@ -200,8 +200,9 @@ def _select_judgments(
 
     store = knowledge_base.store
     judgment_ids, party_ids, excluded = None, None, {}
+    filters = resolve_filters(knowledge_base, create_filters(filters, filter_values))
     # Only a filter needs the graph. Everything that is written comes from the records.
-    if filters := resolve_filters(knowledge_base, create_filters(filters, filter_values)):
+    if filters:
         matches = match_filters(knowledge_base.query, filters)
         judgment_ids, party_ids, excluded = sorted(matches.judgment_ids), matches.party_ids, matches.excluded
     store.database.execute("BEGIN")

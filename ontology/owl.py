@@ -31,7 +31,7 @@ def build_owl(ontology: Ontology, *, alignments: bool = True) -> TripleSet:
 
 
 def get_owl_prefixes(ontology: Ontology, *, alignments: bool = True) -> dict[str, str]:
-    prefixes = {}
+    prefixes: dict[str, str] = {}
     for path in (*ontology.paths, *([ALIGNMENTS_PATH] if alignments else [])):
         prefixes |= read_prefixes(path)
     return prefixes | {"dhe": DHE, "owl": OWL, "rdf": RDF, "rdfs": RDFS, "rec": REC, "skos": SKOS, "xsd": XSD}

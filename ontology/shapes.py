@@ -4,13 +4,13 @@ Each class that has instances gets a closed shape, so a role under the wrong par
 The shapes name leaf types only, and need neither the ontology nor inference.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from pyoxigraph import Literal
 
 from ontology.namespaces import DHE, ONTOLOGY_IRI, OWL, RDF, REC, SH, SHAPE, XSD
 from ontology.record_vocabulary import RecordClass, RecordProperty, load_record_vocabulary
-from ontology.schema import Ontology, Role, Term
+from ontology.schema import NodeType, Ontology, Role, Term
 from ontology.triples import TripleSet
 
 SHAPE_PREFIXES = {"dhe": DHE, "owl": OWL, "rdf": RDF, "rec": REC, "sh": SH, "shape": SHAPE, "xsd": XSD}
@@ -22,7 +22,10 @@ def build_shapes(ontology: Ontology) -> TripleSet:
     triples.add(f"{ONTOLOGY_IRI}/shapes", TYPE, f"{OWL}Ontology")
     triples.add(f"{ONTOLOGY_IRI}/shapes", f"{OWL}versionIRI", f"{ONTOLOGY_IRI}/{ontology.version}/shapes")
     vocabulary = load_record_vocabulary()
-    hierarchies = {"Event": ontology.event_types, "Argument": ontology.argument_types}
+    hierarchies: dict[str, Mapping[str, NodeType]] = {
+        "Event": ontology.event_types,
+        "Argument": ontology.argument_types,
+    }
     for record_class in vocabulary.classes.values():
         if record_class.name not in hierarchies:
             _add_node_shape(triples, record_class, record_class, ())

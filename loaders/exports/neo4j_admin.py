@@ -17,6 +17,7 @@ ARGUMENTS_FILE = "import.args"
 SCRIPT_FILE = "after-import.cypher"
 
 _ARRAY_DELIMITER = "\x1f"
+_TABLES: tuple[Table, ...] = (*schema.NODE_TABLES, *schema.EDGE_TABLES)
 _IMPORTER_TYPES = {
     "STRING": "string",
     "INT64": "long",
@@ -35,12 +36,11 @@ def write_import_files(
 ) -> None:
     """Write the masked graph of `judgment_ids` (default: all) into `directory`, in place of an earlier export."""
     directory.mkdir(parents=True, exist_ok=True)
-    tables = (*schema.NODE_TABLES, *schema.EDGE_TABLES)
     with TemporaryDirectory(dir=directory, prefix=".partial-") as partial_name:
         partial_directory = Path(partial_name)
         with ExitStack() as stack:
             files = {
-                table: stack.enter_context((partial_directory / _get_file_name(table)).open("wb")) for table in tables
+                table: stack.enter_context((partial_directory / _get_file_name(table)).open("wb")) for table in _TABLES
             }
 
             def write_rows(table: Table, rows: Iterable[Row]) -> None:
@@ -51,7 +51,7 @@ def write_import_files(
                 file.write(_format_header(table).encode())
             for table, rows in iter_graph_rows(store, judgment_ids, on_progress=on_progress):
                 write_rows(table, rows)
-        (partial_directory / ARGUMENTS_FILE).write_text(_format_arguments(tables), encoding="utf-8")
+        (partial_directory / ARGUMENTS_FILE).write_text(_format_arguments(), encoding="utf-8")
         (partial_directory / SCRIPT_FILE).write_text(_format_script(store, judgment_ids is None), encoding="utf-8")
         for path in list(partial_directory.iterdir()):
             path.replace(directory / path.name)
@@ -90,14 +90,14 @@ def _format_field(value: Any) -> str:
     return '"' + value.replace('"', '""') + '"'
 
 
-def _format_arguments(tables: Iterable[Table]) -> str:
+def _format_arguments() -> str:
     arguments = [
         "--input-encoding=UTF-8",
         "--multiline-fields=true",
         f"--array-delimiter=U+{ord(_ARRAY_DELIMITER):04X}",
         *(
             f"--{'nodes' if isinstance(table, NodeTable) else 'relationships'}={_get_file_name(table)}"
-            for table in tables
+            for table in _TABLES
         ),
     ]
     return "".join(f"{argument}\n" for argument in arguments)
@@ -110,7 +110,7 @@ def _format_script(store: RecordStore, is_complete: bool) -> str:
     """
     statements: list[str] = []
     server_writer._create_indexes(cast(Any, SimpleNamespace(run=statements.append)))
-    for table in (*schema.NODE_TABLES, *schema.EDGE_TABLES):
+    for table in _TABLES:
         if names := [name for name, type_name in table.properties.items() if type_name.endswith("[]")]:
             pattern = f"(x:{table.label})" if isinstance(table, NodeTable) else f"()-[x:{table.type}]->()"
             condition = " OR ".join(f"x.{name} IS NULL" for name in names)

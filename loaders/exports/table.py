@@ -149,7 +149,7 @@ def _define_variables(unit: str, ontology: Ontology) -> list[_Variable]:
     identity = [_define("partyId", lambda row: row.party.id), _define("name", lambda row: row.party.name)]
     sentence = _define_fields("party", "penalty months fine")
     details = [
-        *_define_fields("party", "probationMonths includesPriorSentence injury bloodAlcohol leniency pleaProcedure"),
+        *_define_fields("party", "probationMonths includesPriorSentence bloodAlcohol leniency pleaProcedure"),
         _define("recommendedPenalty", lambda row: _get_recommendation(row).penalty),
         _define("recommendedMinimumMonths", lambda row: _get_recommendation(row).minimum_months, term="minimumMonths"),
         _define("recommendedMaximumMonths", lambda row: _get_recommendation(row).maximum_months, term="maximumMonths"),
@@ -191,7 +191,11 @@ def _define_variables(unit: str, ontology: Ontology) -> list[_Variable]:
     provisions = _define(
         "provisions", lambda row: _join_values(f"{item.law} {item.article}" for item in row.record.provisions)
     )
-    return [*header, *body, provisions, *_define_fields("record", "source row modelVersion")]
+    injuries = [
+        _define("injury", lambda row: next(iter(_list_injuries(row.record)), None)),
+        _define("injuries", lambda row: _join_values(_list_injuries(row.record))),
+    ]
+    return [*header, *body, *injuries, provisions, *_define_fields("record", "source row modelVersion")]
 
 
 def _define(
@@ -240,6 +244,13 @@ def _load_descriptions() -> dict[str, dict[str, tuple[str, str]]]:
 
 def _get_recommendation(observation: _Observation) -> Recommendation:
     return observation.party.recommendation or Recommendation()
+
+
+def _list_injuries(record: Record) -> list[str]:
+    """Return the victims' injuries, the most serious first. A defendant's `injury` is the defendant's own."""
+    ranks = {injury: rank for rank, injury in enumerate(_load_descriptions()["injury"]["order"])}
+    injuries = [party.injury for party in record.parties if party.injury and party.role != "defendant"]
+    return sorted(injuries, key=lambda injury: ranks.get(injury, len(ranks)))
 
 
 def _join_values(values: Iterable[str]) -> str | None:
