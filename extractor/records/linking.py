@@ -38,7 +38,7 @@ class PartyLinker:
         self._names: dict[tuple[int, int], str | None] = {}
         nodes = [node for node in iter_nodes(roots) if node.type == "Party"]
         named = [node for node in nodes if not self._is_reference(self._get_text(node))]
-        if not is_criminal:
+        if nodes and not is_criminal:
             self._add_civil_sides(named)
         # Longer names first, so that 董 finds 董某某; nodes with a role first, so that a root takes that role.
         for node in sorted(named, key=lambda node: (node.start - node.end, node.role is None, node.start)):

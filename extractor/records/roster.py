@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property, reduce
+from itertools import takewhile
 
 from extractor.records.characters import remove_parentheses
-from extractor.records.layout import Layout
+from extractor.records.layout import Layout, Sentence
 from extractor.records.word_lists import load_word_list
 
 MASK = "某×Xx*"
@@ -132,14 +133,23 @@ def _get_introduced_role(titles: str, is_criminal: bool) -> str | None:
     return "civilDefendant" if role == "defendant" and is_criminal else role.replace("accused", "defendant")
 
 
+def _get_opening_sentences(layout: Layout) -> list[Sentence]:
+    """Return the sentences that may introduce parties. An untagged list runs from the title to the procedure."""
+    if "parties" in layout.section_names:
+        return layout.get_sentences("header", "parties", "procedure")
+    if not any(_DOCUMENT_TITLE.match(sentence.text) for sentence in layout.sentences[:4]):
+        return []
+    listed = takewhile(lambda sentence: not re.search("一案|起诉|指控|诉称|查明", sentence.text), layout.sentences)
+    return [sentence._replace(section="parties") for sentence in listed]
+
+
 def _add_introduced_parties(roster: Roster, layout: Layout, is_criminal: bool) -> None:
-    has_section = "parties" in layout.section_names
     # A judgment in table form has the name in a row of its own.
-    for row in _NAME_ROW.finditer(layout.text, 0, _MAXIMUM_TABLE_OFFSET) if is_criminal and has_section else ():
+    for row in _NAME_ROW.finditer(layout.text, 0, _MAXIMUM_TABLE_OFFSET) if is_criminal else ():
         if is_plausible_name(row[1]):
             roster.add_party(row[1], "defendant")
             roster.introductions.setdefault(row[1], row.start())
-    for sentence in layout.get_sentences("header", "parties", "procedure") if has_section else ():
+    for sentence in _get_opening_sentences(layout):
         if _DOCUMENT_TITLE.fullmatch(sentence.text):
             continue
         # 丁某（心）德 gives another spelling inside the name.

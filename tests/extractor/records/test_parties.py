@@ -45,6 +45,18 @@ def test_trees_add_accomplices_and_victims():
     }
 
 
+def test_cause_with_no_model_has_its_listed_parties():
+    record = parse_record(
+        "澄川市中级人民法院\n民事判决书\n上诉人（原审被告）：澄川某机械有限公司。\n被上诉人（原审原告）：岑某，男。\n"
+        "上诉人因与被上诉人买卖合同纠纷一案，提起上诉。",
+        cause=None,
+    )
+    assert [(party.name, party.role) for party in record.parties] == [
+        ("澄川某机械有限公司", "defendant"),
+        ("岑某", "plaintiff"),
+    ]
+
+
 def test_civil_sides_are_linked_and_events_have_a_status():
     record = parse_record(
         "{claim}原告裴某诉称，[perpetrator:被告][DomesticViolence:殴打][victim:我]。|"
