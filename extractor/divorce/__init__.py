@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from extractor.divorce.denials import qualify_events
 from extractor.divorce.issues import find_issues
+from extractor.divorce.lead_ins import correct_sections
 from extractor.divorce.legal_tests import apply_legal_tests
 from extractor.divorce.sharing import split_shared_trigger
 from extractor.divorce.speakers import detect_document_kind, find_own_date, find_party_sections
@@ -33,6 +34,8 @@ def complete_record(record: Record) -> Record:
         return record
     if sections := find_party_sections(record.text):
         record = replace(record, sections=sections, date=find_own_date(record.text, sections) or record.date)
+    else:
+        record = replace(record, sections=correct_sections(record.text, record.sections))
     statements = collect_statements([record])
     events = list(qualify_events(statements))
     if not sections:

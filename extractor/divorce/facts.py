@@ -161,7 +161,7 @@ def is_same_value(first: Node, second: Node) -> bool:
 
 
 def _find_finding(account: Account) -> Position | None:
-    """A ruling on an allegation takes precedence over the court's narrative; a mere report is no finding."""
-    rulings = [(statement, event) for statement, event in account if event.negated and find_report(statement, event)]
+    """Return the court's last word in its reasoning, else its first in the findings. A mere report is neither."""
     found = [(statement, event) for statement, event in account if event.negated or event.status != "alleged"]
-    return next((statement.quote_event(event) for statement, event in rulings or found), None)
+    reasoned = [(statement, event) for statement, event in found if statement.section == "reasoning"]
+    return next((statement.quote_event(event) for statement, event in reasoned[-1:] or found), None)

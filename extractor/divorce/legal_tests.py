@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from extractor.divorce.case import Case, build_case, is_own_account
 from extractor.divorce.cues import has_cue, load_table
+from extractor.divorce.denials import find_report
 from extractor.divorce.periods import get_date, measure_period
 from extractor.divorce.separation import DISCORD, find_cause, measure_separation, measure_since_refusal
 from extractor.divorce.speakers import COURT, DEFENDANT, PLAINTIFF, resolve_side
@@ -74,9 +75,12 @@ def _describe_denial(statement: Statement) -> Result:
     return "contradicts", "rejected or not proved" if statement.speaker == COURT else "denied"
 
 
-def _assess_separation(case: Case, statement: Statement, event: Node, months: int) -> Result:
+def _assess_separation(case: Case, statement: Statement, event: Node, months: int) -> Result | None:
     if event.negated:
-        return _describe_denial(statement)
+        # A rejection of the defendant's own date says nothing against the separation.
+        report = find_report(statement, event)
+        is_defence = report and resolve_side(report["name"] or "", None, statement.record) == DEFENDANT
+        return None if is_defence else _describe_denial(statement)
     period, cause = measure_separation(case, statement, event), find_cause(case, statement, event)
     reason = f"{period.describe() if period else 'length not determined'}, {cause or 'cause not given'}"
     if cause and cause != DISCORD:

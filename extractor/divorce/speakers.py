@@ -89,6 +89,8 @@ def _iter_turn_starts(text: str) -> Iterator[tuple[str, int]]:
 
 def resolve_side(name: str, speaker: str | None, record: Record) -> str | None:
     """Return the side that `name` refers to when `speaker` says it, or None if it is neither spouse."""
+    if not name:
+        return None
     if has_cue("speaker.first_person", name):
         return speaker if speaker in OPPONENTS else None
     if has_cue("speaker.second_person", name):

@@ -35,11 +35,12 @@ def build_timeline(statements: Sequence[Statement], issues: Sequence[Issue]) -> 
         )
         groups.setdefault(next(is_told_again, (date, event_type)), []).append(position)
     issues_by_topic = {issue.topic: issue for issue in issues}
+    found_types = {event_type for _, event_type, position in tellings if position.speaker == COURT}
     entries = [
         TimelineEntry(
             date=date,
             type=event_type,
-            status=_get_status(positions, issues_by_topic.get(event_type)),
+            status=_get_status(positions, issues_by_topic.get(event_type), event_type in found_types),
             positions=tuple(dict.fromkeys(sorted(positions, key=lambda position: position.speaker != COURT))),
         )
         for (date, event_type), positions in groups.items()
@@ -51,12 +52,12 @@ def build_timeline(statements: Sequence[Statement], issues: Sequence[Issue]) -> 
     return tuple(sorted(entries, key=lambda entry: entry.date))
 
 
-def _get_status(positions: Sequence[Position], issue: Issue | None) -> str:
+def _get_status(positions: Sequence[Position], issue: Issue | None, is_type_found: bool) -> str:
     speakers = {position.speaker for position in positions}
     if COURT in speakers:
         return "found"
     if speakers == set(OPPONENTS):
         return "agreed"
-    if issue and issue.finding and issue.finding.stance != "finds":
+    if issue and issue.finding and issue.finding.stance != "finds" and not is_type_found:
         return "rejected"
     return "disputed" if issue and issue.state == "disputed" else "alleged"

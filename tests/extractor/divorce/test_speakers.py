@@ -54,3 +54,22 @@ def test_short_reply_answers_the_question(reply, expected):
     record = parse_record(COURT_RECORD.replace("{reply}", reply))
     assert {issue.topic: issue.state for issue in record.issues} == {"divorce": "disputed", "BadHabit": expected}
     assert len(record.events) == 1, "the judge's question is no event"
+
+
+@pytest.mark.parametrize("separator", ["", "\n"])
+def test_lead_in_overrides_the_section_tagger(separator):
+    paragraphs = [
+        "{header}民事判决书\n",
+        "{claim}温某向本院提出诉讼请求：判决离婚。{defence}被告经常[BadHabit:赌博]。",
+        "{claim}鲁某辩称，不同意离婚。我没有[BadHabit:赌博]。",
+        "{findings}经审理查明，双方[Marry:结婚]。",
+        "{reasoning}本院认为，被告辩称感情尚好，予以采信。",
+    ]
+    record = parse_record(separator.join(paragraphs))
+    assert [section.name for section in record.sections] == ["header", "claim", "defence", "findings", "reasoning"]
+    assert {issue.topic: issue.state for issue in record.issues} == {"divorce": "disputed", "BadHabit": "disputed"}
+
+
+def test_excerpt_without_headings_states_no_facts_for_a_side():
+    record = parse_record("原告诉称，被告[BadHabit:赌博]。他还[DomesticViolence:殴打]我。")
+    assert [event.status for event in record.events] == ["alleged", "alleged"]
