@@ -24,6 +24,7 @@ import kb
 from extractor.features import compute_features
 from extractor.features.weighting import GROUP_NORMS, compute_groups
 from extractor.records import build_record, detect_cause
+from kb.retrieval.scoring import Scorer
 from kb.retrieval.similar import find_similar_cases
 from ontology.record import Document, Record
 from ontology.schema import load_ontology
@@ -89,9 +90,11 @@ def print_metrics(name: str, queries: Sequence[Row], rankings: Sequence[Iterable
 
 def compute_group_scores(knowledge_base: kb.KnowledgeBase, query: Record, candidates: Sequence[Record]) -> np.ndarray:
     """Return each candidate's similarity in each of FITTED_GROUPS, as [candidate, group]."""
-    weights = FeatureQuery(knowledge_base.query, query.features, knowledge_base.store.count_records()).weights
+    scorer = Scorer(knowledge_base.query, query, knowledge_base.store.count_records())
+    weights = scorer.feature_query.weights
+    factors = np.array([scorer.score_wording(candidate) for candidate in candidates])
     groups = compute_groups(query, load_ontology())
-    return np.array(
+    return factors[:, None] * np.array(
         [
             [
                 sum(weights.get(f.key, 0) * f.weight for f in c.features if f.key in groups[name])

@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import msgspec
 from msgspec.structs import replace
@@ -23,7 +24,6 @@ from msgspec.structs import replace
 import kb
 from kb.retrieval.similar import find_similar_cases
 from ontology.record import Record
-from queries.ranking import FeatureQuery
 
 BORROWED_SHARE = 0.4
 QUERY_COUNT = 40
@@ -72,11 +72,9 @@ def measure_engine(knowledge_base: kb.KnowledgeBase, engine: str, queries: Seque
 
 
 def measure_recall(knowledge_base: kb.KnowledgeBase, queries: Sequence[Record], rankings: list[list[str]]) -> None:
-    """Print how much of the top ten by all features the bounded search finds."""
-    count = knowledge_base.store.count_records()
-    exact = (
-        FeatureQuery(knowledge_base.query, q.features, count).find_candidates(10, exhaustive=True) for q in queries
-    )
+    """Print how much of the top ten stays the same when every feature is followed."""
+    with mock.patch("queries.ranking.EXPANSION_FLOOR", knowledge_base.store.count_records()):
+        exact = [[hit.id for hit in find_similar_cases(knowledge_base, query)] for query in queries]
     recall = statistics.mean(len(set(ids) & set(ranking)) / 10 for ids, ranking in zip(exact, rankings, strict=False))
     print(f"share of the exhaustive top ten found: {recall:.1%}")
 

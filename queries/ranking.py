@@ -35,7 +35,7 @@ class FeatureQuery:
     def score_features(self, features: Iterable[Feature]) -> float:
         """Return the similarity to a judgment with `features`, on a scale where the query itself scores 1."""
         score = sum(self.weights.get(feature.key, 0) * feature.weight for feature in features)
-        return round(score / (self._own_score or 1), 6)
+        return score / (self._own_score or 1)
 
     def find_candidates(self, count: int, *, exhaustive: bool = False) -> list[str]:
         """Return the ids of the best `count` judgments. With `exhaustive`, common features are followed too."""

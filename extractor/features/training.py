@@ -1,12 +1,12 @@
-"""Train the charge model on records: each judgment's verdict labels its facts.
+"""Make the retrieval weights from records: the charge model, which each verdict trains, and the BM25 IDF table.
 
-python -m extractor.features.training RECORDS.jsonl --out charge_model.safetensors
+python -m extractor.features.training RECORDS.jsonl [--out DIRECTORY]
 """
 
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -20,6 +20,7 @@ from safetensors.numpy import save
 from torch import Tensor, nn
 from torch.nn import functional
 
+from extractor.features.bm25 import IDF_PATH, compute_idf_table
 from extractor.features.charge_model import KERNEL_WIDTH, WEIGHTS_PATH, encode_characters
 from extractor.features.charges import get_statutory_charge
 from extractor.features.facts import extract_facts, extract_text
@@ -192,17 +193,22 @@ def train_charge_model(
 
 def main(
     records_path: Annotated[Path, typer.Argument(help="The output of `kb extract --format jsonl`.")],
-    out: Annotated[Path, typer.Option(help="The weights file to write.")] = WEIGHTS_PATH,
+    out: Annotated[Path, typer.Option(help="The directory for the weights.")] = WEIGHTS_PATH.parent,
     exclude: Annotated[Path | None, typer.Option(help="Ids to hold out, one a line.")] = None,
     encoder: Annotated[str, typer.Option(help="The source of character embeddings.")] = "google-bert/bert-base-chinese",
     steps: Annotated[int, typer.Option(min=20)] = 1500,
 ) -> None:
-    """Train the charge model."""
+    """Train the charge model and count the bigrams."""
     excluded_ids = set(exclude.read_text(encoding="utf-8").split()) if exclude else set()
-    with records_path.open("rb") as lines:
-        records = (msgspec.json.decode(line, type=Record) for line in lines)
-        included = (record for record in records if record.id not in excluded_ids)
-        train_charge_model(included, out, *load_character_embeddings(encoder), steps)
+
+    def read_records() -> Iterator[Record]:
+        with records_path.open("rb") as lines:
+            records = (msgspec.json.decode(line, type=Record) for line in lines)
+            yield from (record for record in records if record.id not in excluded_ids)
+
+    out.mkdir(parents=True, exist_ok=True)
+    (out / IDF_PATH.name).write_bytes(save({"idf": compute_idf_table(record.text for record in read_records())}))
+    train_charge_model(read_records(), out / WEIGHTS_PATH.name, *load_character_embeddings(encoder), steps)
 
 
 if __name__ == "__main__":

@@ -11,11 +11,11 @@ from kb.extraction import PathLike
 from kb.output import open_output
 from kb.retrieval.authority import Jurisdiction, is_same_court, locate_court
 from kb.retrieval.comparison import list_charges
+from kb.retrieval.scoring import Scorer
 from kb.retrieval.similar import SimilarCase, SimilarCases, describe_hits, find_similar_cases
 from kb.retrieval.statistics import compute_query_sentencing
 from ontology.errors import KnowledgeBaseError
 from ontology.record import Record
-from queries.ranking import FeatureQuery
 from queries.sentencing import SentencingFigures
 from queries.statements import Row, read_statement
 
@@ -109,8 +109,8 @@ def build_report(
             raise KnowledgeBaseError(f"{judgment.record.id}: this case is both included and excluded. Choose one.")
     result = find_similar_cases(knowledge_base, text, exclude=[j.record.id for j in excluded], **search_options)
     query = result.query
-    feature_query = FeatureQuery(knowledge_base.query, query.features, store.count_records())
-    scored = [(feature_query.score_features(judgment.record.features), judgment) for judgment in included]
+    scorer = Scorer(knowledge_base.query, query, store.count_records())
+    scored = [(scorer.score_record(judgment.record), judgment) for judgment in included]
     hits = [*describe_hits(knowledge_base, query, scored), *result, *_find_guiding_cases(knowledge_base, result)]
     coverage = knowledge_base.query(read_statement("internal/coverage"))
     court = own_court or query.court

@@ -1,4 +1,4 @@
-"""Similar cases: candidates from the graph, exact scores from their records, one hit for each case."""
+"""Similar cases: candidates from the graph, final scores from their records, one hit for each case."""
 
 import math
 from collections.abc import Collection, Iterable
@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from kb.extraction import PathLike
 from kb.retrieval.comparison import Comparison, Passage, compare_records
+from kb.retrieval.scoring import Scorer
 from kb.retrieval.selection import create_filters, select_judgments
 from kb.retrieval.wording import Statement, describe_outcome
 from loaders.store import StoredJudgment
@@ -17,13 +18,12 @@ from ontology.record import Record
 from ontology.schema import load_ontology
 from queries.catalog import run_named_query
 from queries.filters import Filters
-from queries.ranking import FeatureQuery
 
 if TYPE_CHECKING:
     from kb.knowledge_base import KnowledgeBase
 
-# The number of candidates that are scored exactly. If no more judgments pass the filters, all of them are.
-CANDIDATE_COUNT = 100
+# The number of candidates that are re-ranked. If at most twice as many pass the filters, all of them are.
+CANDIDATE_COUNT = 200
 
 _CASE_MEMBERS = "MATCH (j:Judgment) WHERE j.caseKey IN $caseKeys RETURN j.id AS id ORDER BY j.date, id"
 
@@ -145,14 +145,14 @@ class _Ranker:
         self._knowledge_base = knowledge_base
         self._stored = stored
         self._judgment_count = judgment_count
-        self._feature_query = FeatureQuery(knowledge_base.query, query.features, judgment_count)
+        self._scorer = Scorer(knowledge_base.query, query, judgment_count)
         self.allows_enforcement = query.instance == "enforcement"
         self.excluded_case_keys = {stored.case_key} if stored else set()
         self.keeps_unrelated = False
 
     def rank_cases(self, top: int, allowed_ids: Collection[str] | None) -> list[tuple[float, StoredJudgment]]:
         count = max(CANDIDATE_COUNT, 2 * top)
-        if allowed_ids is not None and len(allowed_ids) <= 3 * count:
+        if allowed_ids is not None and len(allowed_ids) <= 2 * count:
             return self._score_cases(allowed_ids)[:top]
         # A filter is applied after the graph has ranked, so the graph returns more in proportion.
         row_count = math.ceil(count * self._judgment_count / len(allowed_ids)) if allowed_ids else count
@@ -172,7 +172,7 @@ class _Ranker:
         if self._stored and not exhaustive:
             parameters = {"id": self._stored.record.id, "top": count}
             return [row["id"] for row in run_named_query(self._knowledge_base.query, "similar-to-case", parameters)]
-        return self._feature_query.find_candidates(count, exhaustive=exhaustive)
+        return self._scorer.feature_query.find_candidates(count, exhaustive=exhaustive)
 
     def _score_cases(self, judgment_ids: Iterable[str]) -> list[tuple[float, StoredJudgment]]:
         """Return the best judgment of each case, best first. One that stands in full is preferred."""
@@ -182,7 +182,7 @@ class _Ranker:
             if judgment.finality != "reversed"
             and judgment.case_key not in self.excluded_case_keys
             and (self.allows_enforcement or judgment.record.instance != "enforcement")
-            and ((score := self._feature_query.score_features(judgment.record.features)) > 0 or self.keeps_unrelated)
+            and ((score := self._scorer.score_record(judgment.record)) > 0 or self.keeps_unrelated)
         ]
         scored.sort(key=lambda item: (item[1].finality == "partlyReversed", -item[0], item[1].record.id))
         cases = {judgment.case_key: (score, judgment) for score, judgment in reversed(scored)}

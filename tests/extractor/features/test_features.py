@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from extractor.features import compute_features
+from extractor.features.bm25 import IDF_PATH, Bm25Query
 from extractor.features.charge_model import WEIGHTS_PATH, load_charge_model
 from extractor.features.charges import get_statutory_charge, is_charge_covered
 from extractor.features.elements import load_elements
@@ -84,6 +85,12 @@ def test_closer_values_share_more_of_their_bands(value):
     assert compute_overlap(1.1) > 0.95 > compute_overlap(3) >= compute_overlap(10) == 0
 
 
+def test_bm25_prefers_rare_words_and_short_texts():
+    query = Bm25Query("被告人采伐杨树")
+    assert query.score_text("杨树") > query.score_text("杨树" + "其他" * 9000) > query.score_text("被告") > 0
+    assert query.score_text("") == Bm25Query("").score_text("杨树") == 0
+
+
 def test_selective_charges():
     assert get_statutory_charge("贩卖、运输毒品罪") == DRUG_CHARGE
     assert get_statutory_charge("非法持有毒品罪") == "非法持有毒品罪"
@@ -98,5 +105,5 @@ def test_elements_name_roles_of_the_ontology():
 
 
 def test_shipped_weights_are_small_and_name_only_charges():
-    assert WEIGHTS_PATH.stat().st_size < 7_000_000
+    assert WEIGHTS_PATH.stat().st_size + IDF_PATH.stat().st_size < 7_000_000
     assert all(charge.endswith("罪") for charge in load_charge_model().charges)

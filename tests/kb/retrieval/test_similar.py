@@ -27,11 +27,13 @@ def test_ranking_and_cypher_agree_on_each_engine(knowledge_base):
     hits = find_similar_cases(knowledge_base, case="case-1")
     assert get_ids(hits)[:2] == ["case-2", "case-3"]
     rows = run_named_query(knowledge_base.query, "similar-to-case", {"id": "case-1"})
-    assert [row["id"] for row in rows] == get_ids(hits)
-    assert rows[1]["score"] / rows[0]["score"] == pytest.approx(hits[1].score / hits[0].score, abs=1e-4)
+    cypher_ids = [row["id"] for row in rows]
+    assert cypher_ids[:2] == ["case-2", "case-3"]
     assert "circumstance:homeEntry" in rows[0]["sharedFeatures"]
-    features = knowledge_base.get_record("case-1").features
-    assert FeatureQuery(knowledge_base.query, features, 6).find_candidates(10) == ["case-1", *get_ids(hits)]
+    feature_query = FeatureQuery(knowledge_base.query, knowledge_base.get_record("case-1").features, 6)
+    assert feature_query.find_candidates(10) == ["case-1", *cypher_ids]
+    first, second = (feature_query.score_features(knowledge_base.get_record(i).features) for i in cypher_ids[:2])
+    assert rows[1]["score"] / rows[0]["score"] == pytest.approx(second / first, abs=1e-4)
     assert get_ids(find_similar_cases(knowledge_base, make_query(cases.BRIBERY), top=1)) == ["case-6"]
 
 
@@ -46,6 +48,14 @@ def test_hit_has_reasons_differences_passages_and_outcome(collection):
     assert [text[passage.start : passage.end] for passage in hit.passages] == [cases.SIMILAR_BURGLARY]
     assert [outcome.zh for outcome in hit.outcome] == ["王某：盗窃罪，有期徒刑8个月"]
     assert compare_judgments(collection, "case-1", "case-2").reasons == hit.reasons
+
+
+def test_wording_outside_the_facts_breaks_a_tie(embedded_knowledge_base):
+    reasoning = "本院认为，被告人深夜撬开门锁，窃得卧室抽屉内的财物。"
+    records = [make_case(1, cases.SIMILAR_BURGLARY), make_case(2, cases.SIMILAR_BURGLARY, reasoning=reasoning)]
+    embedded_knowledge_base.ingest_documents([*records, make_case(3)])
+    hits = find_similar_cases(embedded_knowledge_base, make_case(3))
+    assert (get_ids(hits), hits[0].score) == (["case-3", "case-2", "case-1"], 1)
 
 
 def test_distant_sums_are_a_difference(collection):
