@@ -177,7 +177,7 @@ class _IngestRun:
 
     def _is_changed(self, document: Document | Record, fingerprint: Fingerprint, has_own_id: bool) -> bool:
         stored = self._store.get_fingerprint(document.id)
-        if stored is None:
+        if stored is None or fingerprint.model_version not in (None, stored.model_version):
             return True
         # The same text in another file is a copy, whatever its layout and metadata.
         if not has_own_id and stored.source != document.source:
@@ -204,6 +204,7 @@ class _IngestRun:
             )
 
     def _extract_documents(self, documents: Iterator[Document]) -> None:
+        documents = map(self._track_document, documents)
         first_document = next(documents, None)
         if first_document is None:
             return
@@ -211,7 +212,7 @@ class _IngestRun:
         extractor = self._load_extractor()
         store_event_types(self._store, extractor.ontology)
         self._report_progress("extracting")
-        for result in extractor.extract(map(self._track_document, chain([first_document], documents))):
+        for result in extractor.extract(chain([first_document], documents)):
             document = self._pending_documents.popleft()
             if isinstance(result, Failure):
                 reason = f"row {document.row}: {result.reason}" if document.row else result.reason

@@ -107,7 +107,8 @@ def _add_party(tree: Tree, party: Party, ontology: Ontology) -> None:
     if not party.convictions:
         _add_field(branch, "convicted of", _join_parts(party.charges))
     _add_field(branch, "sentence", _format_sentence(party))
-    _add_field(branch, "recommended", party.recommendation and _format_recommendation(party.recommendation))
+    if party.recommendation:
+        _add_field(branch, "recommended", _format_recommendation(party.recommendation))
     _add_field(branch, "blood alcohol", _format_quantity("{} mg/100 ml", party.blood_alcohol))
     _add_field(branch, "injury", party.injury)
     for title, names in (("found", party.found), ("rejected", party.rejected)):

@@ -58,7 +58,7 @@ class EmbeddedGraph:
 
     def get_revision(self) -> Revision | None:
         manifest = self._read_manifest()
-        return manifest and manifest.revision
+        return manifest.revision if manifest else None
 
     def update(self, *, rebuild: bool = False, on_progress: ProgressCallback | None = None) -> None:
         manifest = None if rebuild else self._read_manifest()
@@ -72,7 +72,7 @@ class EmbeddedGraph:
         self._delete_unpublished_files()
         path = self._directory / f"snapshot-{os.urandom(8).hex()}.lbug"
         try:
-            changed_ids = manifest and self._copy_snapshot(manifest, path)
+            changed_ids = self._copy_snapshot(manifest, path) if manifest else None
             write_snapshot(path, self._store, changed_ids, on_progress)
             with path.open("r+b") as stream:
                 os.fsync(stream.fileno())

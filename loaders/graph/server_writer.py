@@ -161,7 +161,7 @@ def _create_edges(
                 keys=list(missing_keys),
                 id=knowledge_base_id,
             )
-            element_ids[nodes].update(result.values())
+            element_ids[nodes].update((row[0], row[1]) for row in result)
     sources, targets = element_ids[table.source], element_ids[table.target]
     transaction.run(
         "UNWIND $rows AS row MATCH (a) WHERE elementId(a) = row[0] MATCH (b) WHERE elementId(b) = row[1] "

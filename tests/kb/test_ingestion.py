@@ -105,7 +105,7 @@ def test_records_of_an_older_model_are_found_and_extracted_again(cases, stub_ext
 def test_shard_needs_no_model(cases, stub_extractor, tmp_path):
     path = tmp_path / "a.records.jsonl.gz"
     assert get_counts(cases.ingest(write_shard(path, [make_record(1), make_record(2)]))) == (2, 0, 0, 0)
-    write_shard(path, [make_record(1), make_record(2, model_version="newer")])
+    write_shard(path, [make_record(1), make_record(2, model_version="newer", source="cluster/2.txt")])
     assert get_counts(cases.ingest(path)) == (0, 1, 1, 0)
     assert stub_extractor.load_count == 0
 
