@@ -32,6 +32,8 @@ _PAGE_TRAILER = re.compile(get_alternatives("page_trailers"))
 _CASE_TITLE = re.compile(rf"[^\s。]{{2,80}}?{TITLE}")
 _COURT_NAME_PREFIX = re.compile(r"[\w\s]{1,20}(?:共\s*和\s*国|省|自治[区州]|市|兵团)")
 _SPACED_SIGNER = re.compile(rf"(?=.[ 　])({SIGNER})[ 　]*")
+_ORDER_START = re.compile(r"(?<=(?:判决|裁定)如下[：:])(?=\S)")
+_NEXT_ORDER_START = re.compile("(?<=；)(?=[一二三四五六七八九十]{1,3}、)")
 _HEADER_SEARCH_LENGTH = 5000
 
 
@@ -50,7 +52,8 @@ def clean_text(text: str) -> tuple[str, dict[str, str]]:
         fields.setdefault("案件名称", titles[0])
     if other_lines := [line for line in banner if not _BANNER_FIELD.fullmatch(line) and line not in titles]:
         fields["banner"] = "\n".join(other_lines)
-    return _close_up_headings("\n".join(paragraphs)), fields
+    text = _restore_line_breaks(paragraphs[0]) if len(paragraphs) == 1 else "\n".join(paragraphs)
+    return _close_up_headings(text), fields
 
 
 def _decode_entity(entity: re.Match[str]) -> str:
@@ -105,6 +108,17 @@ def _remove_headings(paragraphs: list[str]) -> list[str]:
     if len(headings) < _MIN_HEADING_COUNT:
         return paragraphs
     return [paragraph for paragraph in paragraphs if paragraph not in headings]
+
+
+def _restore_line_breaks(text: str) -> str:
+    """Restore the line breaks that a dump deleted where no full stop marks them: in the header and the orders."""
+    reasoning, *orders = _ORDER_START.split(text)
+    text = "\n".join([reasoning, *(_NEXT_ORDER_START.sub("\n", order) for order in orders)])
+    header = HEADER.search(text.partition("。")[0], 0, _HEADER_SEARCH_LENGTH)
+    if not header or re.search(r"\s", text[header.start("title") - 1]):
+        return text
+    parts = (text[: header.start("title")], header["title"], header["number"], text[header.end() :].lstrip())
+    return "\n".join(filter(None, parts))
 
 
 def _close_up_headings(text: str) -> str:

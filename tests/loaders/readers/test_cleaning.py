@@ -56,6 +56,11 @@ def test_content_is_kept(tmp_path, text):
     assert list_texts(read_bytes(tmp_path, "a.txt", text)) == [text]
 
 
+def test_deleted_line_breaks_are_restored_where_no_full_stop_ends_the_line():
+    body = THEFT[: THEFT.index("\n审判员")]
+    assert clean_text(body.replace("\n", ""))[0] == body.replace("。\n", "。")
+
+
 def test_banner_fields_become_metadata():
     metadata = create_document(VENDOR_EXPORT, clean=True).metadata
     assert (metadata["法院"], metadata["案件名称"], metadata["法宝引证码"]) == ("青岩法院", TITLE, "CLI.C.1")
