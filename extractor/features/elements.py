@@ -4,9 +4,9 @@ import re
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from extractor.features.facts import select_fact_events
+from extractor.features.facts import is_bare_facts, select_fact_events
 from ontology.record import Record
 from ontology.trees import iter_nodes
 
@@ -20,9 +20,17 @@ class Element(NamedTuple):
     pattern: str
 
 
+_NEGATION = re.compile("(?:[不未无非]|没有)(?:构成|属于|是|系|能|予|取得|获得|得到|犯罪|被害人)*$")
+
+
+@cache
+def load_tables() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("elements.toml").read_text(encoding="utf-8"))
+
+
 @cache
 def load_elements() -> dict[str, Element]:
-    tables = tomllib.loads(Path(__file__).with_name("elements.toml").read_text(encoding="utf-8"))
+    tables = load_tables()
     return {
         name: Element(role, *fields)
         for role, table in (*tables["roles"].items(), (None, tables["facts"]))
@@ -41,3 +49,16 @@ def find_elements(record: Record, facts: str) -> list[str]:
         for name, element in load_elements().items()
         if any(re.search(element.pattern, text) for text in texts.get(element.role, ()))
     ]
+
+
+def list_circumstances(record: Record) -> list[str]:
+    """Return the circumstances found for any party, and those that bare facts tell without denying them."""
+    names = [name for party in record.parties for name in party.found]
+    if record.cause == "criminal" and is_bare_facts(record):
+        names += [
+            name
+            for name, pattern in load_tables()["circumstances"].items()
+            for match in re.finditer(pattern, record.text)
+            if not _NEGATION.search(record.text, max(0, match.start() - 10), match.start())
+        ]
+    return list(dict.fromkeys(names))

@@ -11,10 +11,18 @@ MAXIMUM_FACTS_LENGTH = 3000
 # Shorter findings only refer to the indictment (经审理查明的事实与指控一致).
 MINIMUM_FINDINGS_LENGTH = 150
 
+_FACT_SECTIONS = (("findings",), ("claim", "findings"), ("claim", "findings", "reasoning"))
+
+
+def is_bare_facts(record: Record) -> bool:
+    """Return whether `record` is a short description of a case, with no sign of a court's decision."""
+    has_decision = record.court or record.case_number or record.charges or record.divorce_granted is not None
+    return not has_decision and len(record.text) <= MAXIMUM_FACTS_LENGTH
+
 
 def select_fact_sections(record: Record) -> list[Section]:
-    """Return the findings, with the claim where they do not retell it. A text with neither is taken whole."""
-    for names in (("findings",), ("claim", "findings"), ("claim", "findings", "reasoning")):
+    """Return the findings, with the claim where they do not retell it. Bare facts are taken whole."""
+    for names in () if is_bare_facts(record) else _FACT_SECTIONS:
         sections = [section for section in record.sections if section.name in names]
         if sum(section.end - section.start for section in sections) >= MINIMUM_FINDINGS_LENGTH / len(names) ** 2:
             return sections
@@ -39,4 +47,7 @@ def extract_text(record: Record, sections: Iterable[Section]) -> str:
 
 def extract_facts(record: Record) -> str:
     """Return the first MAXIMUM_FACTS_LENGTH characters of the facts, without names."""
+    if is_bare_facts(record):
+        # A description may name nobody, and then what was taken for a name is one of its words.
+        return record.text
     return extract_text(record, select_fact_sections(record))[:MAXIMUM_FACTS_LENGTH]

@@ -4,7 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
-from extractor.features.facts import extract_facts, select_fact_events
+from extractor.features.facts import extract_facts, is_bare_facts, select_fact_events
 from ontology.record import Record
 
 
@@ -28,6 +28,7 @@ SCALES = {
 _NUMBER = r"(?<![\d.])(\d{1,12}(?:[,，]\d{3}){0,3}(?:\.\d{1,4})?)[余多]?"
 _SUM = re.compile(rf"{_NUMBER}(万|亿)?[余多]?元")
 _WEIGHT = re.compile(rf"{_NUMBER}(千|公斤|)(?:克|(?<=公斤)|g(?![/／]))")
+_ALCOHOL_LEVEL = re.compile(r"(?<![\d.])(\d{2,3}(?:\.\d{1,4})?) ?(?:mg|毫克)[/／每]", re.IGNORECASE)
 _MULTIPLIERS = {"": 1, "千": 1e3, "公斤": 1e3, "万": 1e4, "亿": 1e8}
 
 
@@ -40,6 +41,8 @@ def measure_quantities(record: Record) -> dict[str, float]:
     facts = extract_facts(record)
     convictions = [conviction for party in record.parties for conviction in party.convictions]
     levels = [node.value for event in select_fact_events(record) for node in event.get_arguments("alcoholLevel")]
+    if is_bare_facts(record) and not levels:
+        levels = [float(level) for level in _ALCOHOL_LEVEL.findall(facts)]
     weights = [drug.grams for conviction in convictions for drug in conviction.drugs if drug.grams]
     mentions_drugs = re.search("毒品|冰毒|海洛因|甲基苯丙胺|氯胺酮|大麻", facts)
     candidates: dict[str, list] = {

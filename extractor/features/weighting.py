@@ -7,7 +7,7 @@ import numpy as np
 
 from extractor.features.charge_model import load_charge_model
 from extractor.features.charges import get_statutory_charge
-from extractor.features.elements import find_elements
+from extractor.features.elements import find_elements, list_circumstances
 from extractor.features.facts import extract_facts, select_fact_events
 from extractor.features.quantities import compute_bands, measure_quantities
 from extractor.features.terms import select_terms
@@ -25,7 +25,10 @@ GROUP_NORMS = {
     "quantity": 0.15,
     "provision": 0.15,
     "issue": 0.25,
+    "cause": 0,
 }
+# Without a charge, the cause and the events say what kind of case it is.
+NON_CRIMINAL_GROUP_NORMS = GROUP_NORMS | {"cause": 0.35, "event": 0.3, "issue": 0.3}
 PREDICTED_CHARGE_COUNT = 10
 # A further charge weakens the others less than unit length would: a case can be similar in one of its crimes.
 CHARGE_COUNT_EXPONENT = -0.25
@@ -36,11 +39,12 @@ Group = dict[str, float]
 
 def weigh_features(record: Record, ontology: Ontology) -> tuple[Feature, ...]:
     """Return the features of `record`, each group scaled by its entry in GROUP_NORMS."""
+    norms = GROUP_NORMS if record.cause == "criminal" else NON_CRIMINAL_GROUP_NORMS
     return tuple(
-        Feature(key, round(GROUP_NORMS[name] * weight, 4))
+        Feature(key, round(norms[name] * weight, 4))
         for name, group in compute_groups(record, ontology).items()
         for key, weight in group.items()
-        if GROUP_NORMS[name] * weight >= MINIMUM_WEIGHT
+        if norms[name] * weight >= MINIMUM_WEIGHT
     )
 
 
@@ -59,11 +63,12 @@ def compute_groups(record: Record, ontology: Ontology) -> dict[str, Group]:
     convicted = {charge: len(charges) ** CHARGE_COUNT_EXPONENT for charge in charges}
     return {
         "charge": _add_prefix("charge", convicted or predicted),
+        "cause": {f"cause:{record.cause}": 1.0} if record.cause else {},
         "conduct": _add_prefix("conduct", predicted),
         "term": _normalize_group(_add_prefix("term", select_terms(facts, model, charge_weights))),
         "event": _normalize_group(_weigh_event_types(record, ontology)),
         "element": _weigh_equally(f"element:{name}" for name in find_elements(record, facts)),
-        "circumstance": _weigh_equally(f"circumstance:{name}" for party in record.parties for name in party.found),
+        "circumstance": _weigh_equally(f"circumstance:{name}" for name in list_circumstances(record)),
         "quantity": {
             f"{name}:{band}": weight
             for name, value in measure_quantities(record).items()

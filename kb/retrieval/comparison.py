@@ -82,6 +82,8 @@ def compare_records(query: Record, other: Record, ontology: Ontology) -> Compari
         reasons.append(Statement("均适用{}", "both apply {}").fill(format_provisions(provisions)))
     if phrases := _find_shared_phrases(extract_facts(query), extract_facts(other), shared_terms):
         reasons.append(Statement("事实中均提到：{}", "both accounts mention: {}").fill(join_labels(phrases)))
+    if not reasons and own["cause"].keys() & others["cause"].keys():
+        reasons.append(Statement("案由相同", "the cause of action is the same"))
     if not reasons and own["conduct"].keys() & others["conduct"].keys():
         reasons.append(Statement("行为类型略有相近", "the kinds of conduct are loosely related"))
     return Comparison(reasons, differences, _select_passages(other, shared_terms))

@@ -9,9 +9,10 @@ from extractor.features import compute_features
 from extractor.features.bm25 import IDF_PATH, Bm25Query
 from extractor.features.charge_model import WEIGHTS_PATH, load_charge_model
 from extractor.features.charges import get_statutory_charge, is_charge_covered
-from extractor.features.elements import load_elements
+from extractor.features.elements import load_elements, load_tables
 from extractor.features.quantities import compute_bands, measure_quantities
 from ontology.schema import load_ontology
+from ontology.trees import Section
 from tests.kb.retrieval import cases
 from tests.kb.retrieval.cases import make_case, make_party, make_query
 from tests.records import make_record
@@ -43,6 +44,18 @@ def test_features_cover_trees_decisions_and_provisions():
     assert {key for key in keys if key.startswith("charge:")} == {"charge:盗窃罪"}
     assert {"event:Larceny", "event:PropertyInfringement", "element:phone", "term:盗走", "amount:6"} <= keys
     assert {"circumstance:forgiveness", "rejected:surrender", "provision:中华人民共和国刑法 264"} <= keys
+
+
+def test_description_gives_circumstances_and_alcohol_without_a_defendant():
+    query = make_query("醉驾，血液酒精含量180mg/100ml，无证驾驶，事后主动投案，没有前科，未取得谅解")
+    circumstances = {key for key in get_keys(query) if key.startswith("circumstance:")}
+    assert circumstances == {"circumstance:unlicensed", "circumstance:surrender"}
+    assert measure_quantities(query) == {"alcohol": 180}
+
+
+def test_bare_facts_are_read_whole_whatever_their_sections():
+    query = make_query(cases.BURGLARY * 4 + cases.INJURY)
+    assert get_keys(replace(query, sections=(Section("findings", 0, 160),))) == get_keys(query)
 
 
 def test_denied_event_gives_no_feature():
@@ -100,7 +113,8 @@ def test_selective_charges():
     assert not is_charge_covered("非国家工作人员受贿罪", "受贿罪")
 
 
-def test_elements_name_roles_of_the_ontology():
+def test_elements_name_terms_of_the_ontology():
+    assert set(load_tables()["circumstances"]) <= set(load_ontology().circumstances)
     assert {element.role for element in load_elements().values()} <= {None, *load_ontology().roles}
 
 
