@@ -1,8 +1,10 @@
 """Document to record: cause, sections and trees, then values, parties, issues and features."""
 
 import hashlib
+import os
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from functools import cache, cached_property, partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +13,7 @@ from msgspec.structs import replace
 from extractor.divorce import complete_record
 from extractor.features import compute_features
 from extractor.model.config import SHIPPED_MODEL, list_ontology_files, read_header
+from extractor.processes import iter_chunks, map_in_processes
 from extractor.records import build_record, detect_cause
 from extractor.training.methods import Predictor, import_method
 from ontology.errors import KnowledgeBaseError
@@ -21,7 +24,12 @@ from ontology.trees import EventTrees
 if TYPE_CHECKING:
     from extractor.model.attention import Attention
 
-GPU_BATCH_SIZE = 64
+CPU_CHUNK_SIZE = 4
+GPU_CHUNK_SIZE = 32
+# Fewer documents take less time than worker processes need to start.
+MINIMUM_PARALLEL_DOCUMENTS = 60
+# Each process holds the model and its activations in the GPU's memory.
+MAXIMUM_GPU_PROCESSES = 3
 
 
 def read_model_version(model_directory: Path | None = None) -> str:
@@ -35,34 +43,58 @@ def _list_directories(model_directory: Path | None) -> list[Path]:
 
 
 class Extractor:
-    """The model in `model_directory` reads the causes that it was trained for, and the shipped model the others."""
+    """The model in `model_directory` reads the causes that it was trained for, and the shipped model the others.
 
-    def __init__(self, model_directory: Path | None = None, parser: str | None = None, device: str = "auto") -> None:
+    The models load at first use. A long stream of documents is shared among `process_count` processes;
+    None takes KB_PROCESSES, or else one for each core.
+    """
+
+    def __init__(
+        self,
+        model_directory: Path | None = None,
+        parser: str | None = None,
+        device: str = "auto",
+        process_count: int | None = 1,
+    ) -> None:
         self.model_version = read_model_version(model_directory)
-        directories = _list_directories(model_directory)
-        self.ontology = load_ontology(*list_ontology_files(directories[-1]))
+        self.ontology = load_ontology(*list_ontology_files(_list_directories(model_directory)[-1]))
+        self._model_directory, self._parser, self._device = model_directory, parser, device
+        self._process_count = process_count
 
+    @cached_property
+    def _predictors(self) -> dict[str | None, Predictor]:
         from extractor.model.device import select_device
         from extractor.model.predictor import PajheePredictor
 
-        selected_device = select_device(device)
-        self._batch_size = 1 if selected_device.type == "cpu" else GPU_BATCH_SIZE
-        self._predictors: dict[str | None, Predictor] = {}
-        for directory in directories:
+        device, predictors = select_device(self._device), dict[str | None, Predictor]()
+        for directory in _list_directories(self._model_directory):
             header = read_header(directory)
-            predictor = import_method(header.method).load_predictor(directory, self.ontology, selected_device)
-            if parser and isinstance(predictor, PajheePredictor):
+            predictor = import_method(header.method).load_predictor(directory, self.ontology, device)
+            if self._parser and isinstance(predictor, PajheePredictor):
                 from extractor.model.ltp_checkpoint import LtpParser
 
-                predictor.models[0].parse_segments = LtpParser(parser, selected_device)
-            self._predictors.setdefault(None, predictor)
-            self._predictors.update(dict.fromkeys(header.causes, predictor))
+                predictor.models[0].parse_segments = LtpParser(self._parser, device)
+            predictors.setdefault(None, predictor)
+            predictors.update(dict.fromkeys(header.causes, predictor))
+        return predictors
 
     def extract(self, documents: Iterable[Document]) -> Iterator[Record | Failure]:
         """Yield one result for each document, in order."""
         remaining = iter(documents)
-        while batch := list(islice(remaining, self._batch_size)):
-            yield from self._extract_batch(batch)
+        first_documents = list(islice(remaining, MINIMUM_PARALLEL_DOCUMENTS))
+        if not first_documents:
+            return
+        from extractor.model.device import select_device
+
+        has_gpu = select_device(self._device).type == "cuda"
+        chunks = iter_chunks(chain(first_documents, remaining), GPU_CHUNK_SIZE if has_gpu else CPU_CHUNK_SIZE)
+        process_count = self._process_count or _count_processes(has_gpu)
+        if process_count == 1 or len(first_documents) < MINIMUM_PARALLEL_DOCUMENTS:
+            results: Iterator[list[Record | Failure]] = map(self._extract_batch, chunks)
+        else:
+            extract_chunk = partial(_extract_in_worker, self._model_directory, self._parser, self._device)
+            results = map_in_processes(extract_chunk, chunks, process_count)
+        yield from chain.from_iterable(results)
 
     def compute_attention(self, text: str, cause: str | None = None) -> "Attention":
         """Return the attention weights for a sentence or a short passage. `cause` defaults to the detected one."""
@@ -72,13 +104,16 @@ class Extractor:
         cause = cause or detect_cause(Document(id="", source="", text=text), self.ontology)
         predictor = self._predictors.get(cause)
         if cause is None or not isinstance(predictor, PajheePredictor):
-            raise KnowledgeBaseError("text: no PAJHEE model reads its cause of action. Give a criminal or divorce text.")
+            raise KnowledgeBaseError(
+                "text: no PAJHEE model reads its cause of action. Give a criminal or divorce text."
+            )
         return compute_attention(predictor.models[0], text, cause)
 
     def _extract_batch(self, documents: Sequence[Document]) -> list[Record | Failure]:
+        predictors = self._predictors
         try:
             causes = [detect_cause(document, self.ontology) for document in documents]
-            causes = [cause if cause in self._predictors else None for cause in causes]
+            causes = [cause if cause in predictors else None for cause in causes]
             return list(map(self._complete_record, documents, causes, self._predict_trees(documents, causes)))
         except Exception as error:  # One document must not end a run over millions.
             if len(documents) > 1:
@@ -97,3 +132,21 @@ class Extractor:
     def _complete_record(self, document: Document, cause: str | None, trees: EventTrees) -> Record:
         record = complete_record(build_record(document, cause, trees, self.model_version, self.ontology))
         return replace(record, features=compute_features(record, self.ontology))
+
+
+def _count_processes(has_gpu: bool) -> int:
+    from loky import cpu_count
+
+    value = os.environ.get("KB_PROCESSES") or str(min(cpu_count(), MAXIMUM_GPU_PROCESSES) if has_gpu else cpu_count())
+    if not value.isdecimal() or int(value) < 1:
+        raise KnowledgeBaseError(f"KB_PROCESSES: {value!r} is not a number of processes. Set it to 1 or more.")
+    return int(value)
+
+
+_load_worker_extractor = cache(Extractor)
+
+
+def _extract_in_worker(
+    model_directory: Path | None, parser: str | None, device: str, documents: list[Document]
+) -> list[Record | Failure]:
+    return list(_load_worker_extractor(model_directory, parser, device).extract(documents))

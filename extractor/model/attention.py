@@ -66,7 +66,9 @@ def compute_attention(model: Pajhee, text: str, cause: str) -> Attention:
     edges = []
     if output.pedals is not None and output.pedal_weights is not None:
         pedal, pair = output.pedals.connect_pairs(output.parent)
-        starts, lasts = (layout.offsets[end.cpu().numpy()].tolist() for end in (output.pedals.first, output.pedals.last))
+        starts, lasts = (
+            layout.offsets[end.cpu().numpy()].tolist() for end in (output.pedals.first, output.pedals.last)
+        )
         weights, labels = output.pedal_weights.mean(1), output.pedals.label.tolist()
         for index, role in ((output.roles >= EDGE_THRESHOLD) & exists[output.parent, None]).nonzero().tolist():
             pedals = tuple(

@@ -34,6 +34,8 @@ class ModelConfig(Struct, frozen=True, kw_only=True):
     roles: tuple[str, ...]
     encoder: dict[str, Any]
     vocabulary: Vocabulary
+    # Adds a convolution over the embeddings, with which a new encoder learns words from little text.
+    has_stem: bool = False
     window_length: int = 256
     # The encoder reads a sentence whose probability of holding a span is at least this. At 0 it reads all.
     relevance_threshold: float = 0.02

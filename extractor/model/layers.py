@@ -22,6 +22,19 @@ def expand_ranges(starts: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:
     return owner, torch.arange(len(owner), device=owner.device) + (starts - counts.cumsum(0) + counts)[owner]
 
 
+class Convolution(nn.Module):
+    """A residual convolution along the second-last dimension, as a linear layer over each vector's neighbours."""
+
+    def __init__(self, size: int, hidden_size: int, radius: int) -> None:
+        super().__init__()
+        self.radius, self.mlp = radius, build_mlp((2 * radius + 1) * size, hidden_size, size)
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        padded, length = F.pad(vectors, (0, 0, self.radius, self.radius)), vectors.size(-2)
+        neighbours = [padded[..., offset : offset + length, :] for offset in range(2 * self.radius + 1)]
+        return vectors + self.mlp(torch.cat(neighbours, -1))
+
+
 class RangeMeans:
     """Average pooling of `vectors` over any inclusive row range, from one prefix sum."""
 

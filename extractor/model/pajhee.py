@@ -14,7 +14,7 @@ from extractor.model.candidates import CandidateExtractor, Spans
 from extractor.model.config import ModelConfig
 from extractor.model.hierarchy import HierarchicalFeatures
 from extractor.model.label_set import LabelSet
-from extractor.model.layers import DROPOUT, MASKED, RangeMeans, SegmentContext, build_mlp
+from extractor.model.layers import DROPOUT, MASKED, Convolution, RangeMeans, SegmentContext, build_mlp
 from extractor.model.parser import Parse, Parser
 from extractor.model.pedal_attention import PedalAttention, Pedals, find_pedals
 from extractor.model.roles import POSITION_SIZE, RoleClassifier, describe_pairs
@@ -62,6 +62,11 @@ class Pajhee(nn.Module):
         width, layer_count = self.encoder.config.hidden_size, len(self.labels.layers)
         size = min(width, 384)
         self.section_tagger = SectionTagger(self.encoder.config.vocab_size, len(config.sections))
+        self.stem = (
+            nn.Sequential(nn.LayerNorm(width, elementwise_affine=False), Convolution(width, width, radius=2))
+            if config.has_stem
+            else nn.Identity()
+        )
         self.projection = nn.Identity() if width == size else nn.Linear(width, size)
         self.parser = Parser(size)
         # Replaces `parser` with an LTP checkpoint.
@@ -70,7 +75,7 @@ class Pajhee(nn.Module):
         self.section_head = nn.Linear(CONTEXT_SIZE, len(config.sections))
         self.context_projection = nn.Linear(CONTEXT_SIZE, size)
         nn.init.zeros_(self.context_projection.weight)
-        self.feed_forward, self.norm = build_mlp(size, size, size), nn.LayerNorm(size)
+        self.convolution, self.norm = Convolution(size, size, radius=1), nn.LayerNorm(size)
         self.candidates = CandidateExtractor(size, layer_count)
         self.span_encoder = SpanEncoder(size, layer_count)
         self.existence_head = build_mlp(size + FEATURE_SIZE, size // 2, 1)
@@ -91,7 +96,9 @@ class Pajhee(nn.Module):
         return self.association.device
 
     def encode_windows(self, windows: Tensor) -> Tensor:
-        return self.encoder(windows, attention_mask=windows != self.config.vocabulary.padding).last_hidden_state
+        mask = windows != self.config.vocabulary.padding
+        embeddings = self.stem(self.encoder.get_input_embeddings()(windows) * mask[..., None])
+        return self.encoder(inputs_embeds=embeddings, attention_mask=mask).last_hidden_state
 
     def encode_passages(self, passages: Passages) -> Tensor:
         """Return the character vectors, as [characters, size], that the parser and the extractor share."""
@@ -111,7 +118,9 @@ class Pajhee(nn.Module):
         encoded = self.encode_passages(passages)
         hidden, sections = self._add_context(encoded, passages, context)
         tags = self.candidates(hidden)
-        limit = 8 + (len(tags) // CHARACTERS_PER_CANDIDATE if reference is None else len(reference.parent_type) * 3 // 2)
+        limit = 8 + (
+            len(tags) // CHARACTERS_PER_CANDIDATE if reference is None else len(reference.parent_type) * 3 // 2
+        )
         # The span with key 0 keeps the candidates from being empty.
         keys, reference_index = F.pad(self.candidates.decode(tags, passages.sentence, limit), (1, 0)), None
         if reference is None:
@@ -182,7 +191,7 @@ class Pajhee(nn.Module):
         ]
         context = self.context(torch.cat(segments, 1), passages.segment_counts)
         hidden = encoded + self.context_projection(context).float().index_select(0, passages.segment)
-        return self.norm(hidden + self.feed_forward(hidden)), self.section_head(context).float()
+        return self.norm(self.convolution(hidden)), self.section_head(context).float()
 
     def _classify_triggers(
         self, vectors: Tensor, pooled: Tensor, is_trigger: Tensor, spans: Spans, passages: Passages

@@ -33,9 +33,22 @@ def create_model(data: TrainingData, texts: Iterable[str], options: TrainingOpti
         frequent = [character for character, count in _count_characters(texts) if count >= MINIMUM_CHARACTER_COUNT]
         vocabulary = Vocabulary({character: index for index, character in enumerate(frequent, 4)})
         encoder = _describe_encoder(int(shape[1]), int(shape[2]), len(frequent) + 4)
-        return Pajhee(ModelConfig(**labels, encoder=encoder, vocabulary=vocabulary), data.ontology)
+        model = Pajhee(ModelConfig(**labels, encoder=encoder, vocabulary=vocabulary, has_stem=True), data.ontology)
+        if options.embeddings:
+            project_embeddings(model, *_load_pretrained(options.embeddings, frequent))
+        return model
     if is_trained_model(name):
         return _continue_model(Path(name), labels, data)
+    pretrained, vocabulary = _load_pretrained(name, (character for character, _ in _count_characters(texts)))
+    encoder = {key: value for key, value in pretrained.config.to_dict().items() if not key.startswith("_")}
+    config = ModelConfig(**labels, encoder=encoder, vocabulary=vocabulary, window_length=384, relevance_threshold=0)
+    model = Pajhee(config, data.ontology)
+    model.encoder.load_state_dict(pretrained.state_dict())
+    return model
+
+
+def _load_pretrained(name: str, alphabet: Iterable[str]) -> tuple[Any, Vocabulary]:
+    """Return a transformers model, and its token id for each character in `alphabet`."""
     try:
         tokenizer, pretrained = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name)
     except (OSError, ValueError) as error:
@@ -43,17 +56,13 @@ def create_model(data: TrainingData, texts: Iterable[str], options: TrainingOpti
             f"encoder {name}: cannot load it ({str(error).splitlines()[0]}). "
             "Name a transformers model, a directory that `kb train` wrote, or a size such as 6x256."
         ) from error
-    characters = [character for character, _ in _count_characters(texts)]
+    characters = list(alphabet)
     pieces = tokenizer([character.translate(_SUBSTITUTES) for character in characters], add_special_tokens=False)
     vocabulary = Vocabulary(
         {character: ids[-1] for character, ids in zip(characters, pieces["input_ids"], strict=True) if ids},
         *(getattr(tokenizer, f"{kind}_token_id") for kind in ("pad", "unk", "cls", "sep")),
     )
-    encoder = {key: value for key, value in pretrained.config.to_dict().items() if not key.startswith("_")}
-    config = ModelConfig(**labels, encoder=encoder, vocabulary=vocabulary, window_length=384, relevance_threshold=0)
-    model = Pajhee(config, data.ontology)
-    model.encoder.load_state_dict(pretrained.state_dict())
-    return model
+    return pretrained, vocabulary
 
 
 def is_trained_model(name: str) -> bool:
@@ -115,19 +124,18 @@ def _describe_encoder(layer_count: int, width: int, vocabulary_size: int) -> dic
         "max_position_embeddings": 512,
         "global_attn_every_n_layers": 1,
         "global_rope_theta": 1000.0,
-        "embedding_dropout": 0.05,
-        "mlp_dropout": 0.05,
         **{f"{kind}_token_id": index for kind, index in (("pad", 0), ("bos", 2), ("cls", 2), ("eos", 3), ("sep", 3))},
     }
 
 
 @torch.no_grad()
-def project_embeddings(student: Pajhee, teacher: Pajhee) -> None:
-    """Start the student's character embeddings from the principal components of the teacher's."""
-    source, target = (model.encoder.get_input_embeddings().weight for model in (teacher, student))
-    teacher_ids, unknown = teacher.config.vocabulary.characters, teacher.config.vocabulary.unknown
-    ids = student.config.vocabulary.characters
-    vectors = source[[teacher_ids.get(character, unknown) for character in ids]].cpu()
+def project_embeddings(model: Pajhee, encoder: Any, vocabulary: Vocabulary) -> None:
+    """Start the model's character embeddings from the principal components of those of `encoder`."""
+    ids = model.config.vocabulary.characters
+    rows = [vocabulary.characters.get(character, vocabulary.unknown) for character in ids]
+    vectors = encoder.get_input_embeddings().weight[rows].cpu()
     vectors = vectors - vectors.mean(0)
-    projected = vectors @ torch.linalg.eigh(vectors.T @ vectors).eigenvectors[:, -target.size(1) :]
-    target[list(ids.values()), : projected.size(1)] = (projected * 0.05 / projected.std()).to(target.device)
+    components = torch.linalg.eigh(vectors.T @ vectors).eigenvectors
+    for embedding, deviation in ((model.encoder.get_input_embeddings(), 0.1), (model.section_tagger.embedding, 0.2)):
+        projected = vectors @ components[:, -embedding.embedding_dim :]
+        embedding.weight[list(ids.values()), : projected.size(1)] = (projected * deviation / projected.std()).to(model.device)

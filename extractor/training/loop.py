@@ -13,10 +13,13 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader
 
 from extractor.model.device import use_half_precision
+from extractor.training.muon import Muon
 from extractor.training.options import TrainingOptions
 
 Batch = TypeVar("Batch")
 WARMUP_SHARE = 0.05
+WEIGHT_DECAY = 0.03
+MINIMUM_MUON_SIZE = 64
 LOG_SECONDS = 20
 CHECKPOINT_SECONDS = 300
 logger = logging.getLogger(__name__)
@@ -29,6 +32,8 @@ class Stage:
     name: str
     step_count: int
     learning_rates: Sequence[tuple[str, float]]
+    # Muon trains the large linear layers whose rate is at least this. It suits layers that are not pretrained.
+    muon_rate: float = float("inf")
 
 
 def run_training(
@@ -38,26 +43,19 @@ def run_training(
     stage: Stage,
     options: TrainingOptions,
 ) -> None:
-    """Train `model` in place with AdamW, resuming from the stage's checkpoint, and leave it in evaluation mode.
+    """Train `model` in place, resuming from the stage's checkpoint, and leave it in evaluation mode.
 
     The learning rate reaches 0 at `stage.step_count` or at `options.minutes`, whichever is first.
     A batch depends only on the seed and the step, so a resumed run draws the same batches.
     """
     device = next(model.parameters()).device
-    groups: dict[tuple[float, float], list[nn.Parameter]] = {}
-    for name, parameter in model.named_parameters():
-        rate = next(rate for prefix, rate in stage.learning_rates if name.startswith(prefix))
-        groups.setdefault((rate, 0.02 * (parameter.dim() > 1)), []).append(parameter)
-    optimizer = torch.optim.AdamW(
-        [{"params": group, "peak": rate, "weight_decay": decay} for (rate, decay), group in groups.items()],
-        betas=(0.9, 0.98),
-        fused=True,
-    )
+    optimizers = _create_optimizers(model, stage)
     path, first_step, elapsed = options.work_directory / f"{stage.name}.pt", 0, 0.0
     if path.exists():
         state = torch.load(path, map_location=device)
         model.load_state_dict(state["model"])
-        optimizer.load_state_dict(state["optimizer"])
+        for optimizer, optimizer_state in zip(optimizers, state["optimizers"], strict=False):
+            optimizer.load_state_dict(optimizer_state)
         first_step, elapsed = state["step"], state["elapsed"]
         logger.info("%s: resuming at step %d", stage.name, first_step)
 
@@ -80,17 +78,18 @@ def run_training(
         if progress >= 1:
             break
         if now - saved_at > CHECKPOINT_SECONDS:
-            state = {"model": model.state_dict(), "optimizer": optimizer.state_dict()}
+            state = {"model": model.state_dict(), "optimizers": [optimizer.state_dict() for optimizer in optimizers]}
             _save_checkpoint({**state, "step": step, "elapsed": now - started_at}, path)
             saved_at = now
-        for group in optimizer.param_groups:
+        for group in (group for optimizer in optimizers for group in optimizer.param_groups):
             group["lr"] = group["peak"] * min(progress / WARMUP_SHARE, (1 - progress) / (1 - WARMUP_SHARE))
         with use_half_precision(device):
             loss = compute_loss(batch)
-        optimizer.zero_grad()
+        model.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(parameters, 1.0)
-        optimizer.step()
+        for optimizer in optimizers:
+            optimizer.step()
         losses.append(loss.detach())
         if step == first_step:
             # The first step starts the workers and the GPU, which would use up the warm-up of a timed schedule.
@@ -99,9 +98,23 @@ def run_training(
             logger.info("%s: step %d, %.0f%%, loss %.4f", stage.name, step, 100 * progress, torch.stack(losses).mean())
             logged_at, losses = now, []
     # A run that is interrupted in a later stage does not repeat this one.
-    state = {"model": model.state_dict(), "optimizer": {**optimizer.state_dict(), "state": {}}}
-    _save_checkpoint({**state, "step": stage.step_count, "elapsed": 0.0}, path)
+    _save_checkpoint({"model": model.state_dict(), "optimizers": [], "step": stage.step_count, "elapsed": 0.0}, path)
     model.eval()
+
+
+def _create_optimizers(model: nn.Module, stage: Stage) -> list[torch.optim.Optimizer]:
+    matrices = {id(layer.weight) for layer in model.modules() if isinstance(layer, nn.Linear)}
+    groups: dict[tuple[bool, float, float], list[nn.Parameter]] = {}
+    for name, parameter in model.named_parameters():
+        rate = next(rate for prefix, rate in stage.learning_rates if name.startswith(prefix))
+        uses_muon = rate >= stage.muon_rate and id(parameter) in matrices and min(parameter.shape) >= MINIMUM_MUON_SIZE
+        groups.setdefault((uses_muon, rate, WEIGHT_DECAY * (parameter.dim() > 1)), []).append(parameter)
+    adam_groups, muon_groups = (
+        [{"params": group, "peak": key[1], "weight_decay": key[2]} for key, group in groups.items() if key[0] == flag]
+        for flag in (False, True)
+    )
+    adam = torch.optim.AdamW(adam_groups, betas=(0.9, 0.98), fused=True)
+    return [adam, Muon(muon_groups)] if muon_groups else [adam]
 
 
 def _save_checkpoint(state: dict[str, Any], path: Path) -> None:

@@ -14,6 +14,7 @@ class TrainingOptions:
     output_directory: Path
     method: str = "pajhee"
     encoder: str | None = None
+    embeddings: str | None = None
     epochs: float = 10
     minutes: float | None = None
     batch_characters: int = 4000

@@ -45,7 +45,7 @@ def adapt_encoder(model: Pajhee, name: str, sampler: ExampleSampler, options: Tr
 
 def distil_encoder(student: Pajhee, teacher: Pajhee, sampler: ExampleSampler, options: TrainingOptions) -> None:
     """Train the student's encoder to predict the teacher's character vectors, through a linear map."""
-    project_embeddings(student, teacher)
+    project_embeddings(student, teacher.encoder, teacher.config.vocabulary)
     mapping = nn.Linear(student.encoder.config.hidden_size, teacher.encoder.config.hidden_size).to(student.device)
 
     def create_batch(random: Random) -> list[Indices]:
@@ -61,8 +61,8 @@ def distil_encoder(student: Pajhee, teacher: Pajhee, sampler: ExampleSampler, op
         is_token = windows != student.config.vocabulary.padding
         return (errors * is_token).sum() / is_token.sum()
 
-    stage = Stage("distil", options.distil_steps, [("", 2e-3)])
-    run_training(nn.ModuleList([student.encoder, mapping]), create_batch, compute_loss, stage, options)
+    stage = Stage("distil", options.distil_steps, [("", 2e-3)], muon_rate=0)
+    run_training(nn.ModuleList([student.stem, student.encoder, mapping]), create_batch, compute_loss, stage, options)
 
 
 def _draw_texts(sampler: ExampleSampler, options: TrainingOptions, random: Random) -> list[str]:

@@ -1,19 +1,16 @@
 """Silver labels: what an ensemble of teachers predicts for unlabelled and recombined texts."""
 
 import logging
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
 from functools import cache, partial
-from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 
 import msgspec
-import torch
 
 from extractor.model.device import select_device
 from extractor.model.predictor import PajheePredictor
 from extractor.model.storage import load_pajhee
+from extractor.processes import iter_chunks, map_in_processes
 from extractor.training.augmentation import Augmenter
 from extractor.training.examples import flatten_document
 from extractor.training.labels import LabelledDocument, attach_trees
@@ -36,23 +33,23 @@ def write_silver_labels(data: TrainingData, augmenter: Augmenter, options: Train
             text = augmenter.recombine_text(examples, Random(number))
             documents.append(LabelledDocument(id=f"recombined-{cause}-{number}", text=text, cause=cause))
     path = options.output_directory / SILVER_FILE
-    with path.open("a+b") as file, ExitStack() as stack:
+    with path.open("a+b") as file:
         file.seek(0)
         written = file.read()
         file.truncate(written.rfind(b"\n") + 1)
-        starts = range(written.count(b"\n"), len(documents), CHUNK_SIZE)
-        chunks = [documents[start : start + CHUNK_SIZE] for start in starts]
-        label_chunk = partial(
-            _label_documents, options.teachers, data.ontology.paths[len(PACKAGED_PATHS) :], options.device
+        written_count = written.count(b"\n")
+        chunks = iter_chunks(documents[written_count:], CHUNK_SIZE)
+        ontology_paths = data.ontology.paths[len(PACKAGED_PATHS) :]
+        label_chunk = partial(_label_documents, options.teachers, ontology_paths, options.device)
+        results = (
+            map_in_processes(label_chunk, chunks, options.workers) if options.workers else map(label_chunk, chunks)
         )
-        results = map(label_chunk, chunks)
-        if options.workers and chunks:
-            pool = ProcessPoolExecutor(options.workers, get_context("spawn"), torch.set_num_threads, (1,))
-            results = stack.enter_context(pool).map(label_chunk, chunks)  # type: ignore[assignment]
-        for start, lines in zip(starts, results, strict=True):
+        for number, lines in enumerate(results):
             file.write(lines)
-            if start // CHUNK_SIZE % 50 == 0:
-                logger.info("silver labels: %d of %d documents", start, len(documents))
+            if number % 50 == 0:
+                logger.info(
+                    "silver labels: %d of %d documents", written_count + number * CHUNK_SIZE, len(documents)
+                )
     return path
 
 

@@ -44,6 +44,9 @@ def train(
     ontology_paths: OntologyOption = None,
     method: MethodOption = TrainingOptions.method,
     encoder: EncoderOption = None,
+    embeddings: Annotated[
+        str | None, Option(help="A transformers model whose projected embeddings start a new encoder.")
+    ] = None,
     epochs: EpochsOption = TrainingOptions.epochs,
     minutes: MinutesOption = None,
     batch_characters: Annotated[int, Option(min=1, help="Characters in one step.")] = TrainingOptions.batch_characters,
@@ -70,6 +73,7 @@ def train(
         output_directory=output_directory,
         method=method,
         encoder=encoder,
+        embeddings=embeddings,
         epochs=epochs,
         minutes=minutes,
         batch_characters=batch_characters,

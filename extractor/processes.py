@@ -1,0 +1,60 @@
+"""Map a function over a stream in worker processes, in order and with bounded memory."""
+
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from concurrent.futures.process import BrokenProcessPool
+from itertools import islice
+from typing import TypeVar
+
+from ontology.errors import KnowledgeBaseError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+# Chunks submitted ahead for each process, so that a long chunk leaves no process idle.
+CHUNKS_PER_PROCESS = 4
+_SINGLE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
+
+
+def iter_chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while chunk := list(islice(remaining, size)):
+        yield chunk
+
+
+def map_in_processes(function: Callable[[Item], Result], items: Iterable[Item], process_count: int) -> Iterator[Result]:
+    """Yield `function(item)` for each item. `items` is read in the calling thread."""
+    # Unlike multiprocessing, loky neither inherits the caller's locks nor runs the caller's script again.
+    from loky import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(process_count, initializer=_follow_parent, initargs=(os.getpid(),), env=_SINGLE_THREAD)
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) >= CHUNKS_PER_PROCESS * process_count:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    except BrokenProcessPool as error:
+        raise KnowledgeBaseError(
+            "a worker process ended, probably for lack of memory. Run again with fewer processes, e.g. KB_PROCESSES=1."
+        ) from error
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _follow_parent(parent_id: int) -> None:
+    """Leave Ctrl-C to the parent, and exit when the parent is killed."""
+
+    def watch_parent() -> None:
+        while os.getppid() == parent_id:
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch_parent, daemon=True).start()
