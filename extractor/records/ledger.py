@@ -5,20 +5,27 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from extractor.records.characters import remove_parentheses
 from extractor.records.layout import Layout, Sentence
 from extractor.records.linking import PartyLinker
 from extractor.records.numbers import MONEY, Number, parse_money
-from extractor.records.stated_amounts import MONEY_PATTERN, NOT_TAKEN, SUMMARY, UNSUCCESSFUL
+from extractor.records.stated_amounts import MONEY_PATTERN, NOT_TAKEN, SUMMARY, UNSUCCESSFUL, find_numbered_names
 from extractor.records.totals import Figure, reconcile_summaries, sum_figures
 from ontology.trees import Node, iter_nodes
 
 _FILLER = "(?:分别|认定|鉴定|共计|合计|总计|[为计共约达是：了]|折合|人民币| )*$"
 _APPRAISAL = re.compile(f"(?:价值|价格|估价|鉴定价|总值|案值){_FILLER}")
 _CASH_TAKEN = re.compile(
-    f"(?:(?:[内装放中面]有|内装|装)(?:现金|人民币)|[盗窃骗劫抢搜偷][得取走出](?:[^，以]{{0,14}}(?:现金|人民币))?|被[盗骗抢]走?|(?:透支|欠)款?本金|[内装]有(?=$))(?:现金)?{_FILLER}"
+    "(?:[内装放中面]共?有(?:现金|人民币)|[内装]有$|内?装(?:现金|人民币)|被[盗骗抢]走?|(?:透支|欠)款?本金"
+    f"|[盗窃骗劫抢搜偷][得取走出](?:[^，以]{{0,14}}(?:现金|人民币))?)(?:现金)?{_FILLER}"
 )
+_TAKING_VERB = re.compile(
+    "(?<![所被])(?:[盗窃骗劫抢搜偷扒][得取走出窃]|诈骗|抢劫|犯罪数额)(?![的来后]|所得|行为)(?:(?![以用花]|面[值额])[^，])*$"
+)
+_TAKEN_AFTER = re.compile("[^，；。元]{0,16}[盗窃抢劫偷骗]走")
+_NOT_TAKEN_AFTER = re.compile("的?(?:价格|低价)|[^，；。]{0,4}(?:用于|/|每|未被|借条|欠条)")
 _WITHDRAWAL = re.compile(f"(?:取款|取现|取[出走]|支取|盗刷|刷卡消费|套现)(?:现金)?{_FILLER}")
-_REPAYMENT = re.compile(f"[退归返偿]还[^，；0-9]{{0,16}}({MONEY})")
+_REPAYMENT = re.compile(f"(?<!用于)[退归返偿]还(?![个其债赌])[^，；0-9]{{0,16}}({MONEY})")
 _OUTSTANDING = re.compile(
     f"(?:尚有|尚欠|尚余|仍有|剩余|余款|实际骗[取得]|造成[^，]{{0,8}}损失)[^，；0-9]{{0,12}}({MONEY})"
 )
@@ -77,6 +84,7 @@ class Ledger:
         has_other_takings: bool,
     ) -> None:
         self._layout = layout
+        self._numbered_names = find_numbered_names(layout)
         self._episodes: list[_Episode] = []
         self._sums: dict[int, _Sum] = {}
         for event, kind in sorted(events, key=lambda pair: pair[0].start):
@@ -84,6 +92,7 @@ class Ledger:
             self._add_nodes([event], len(self._episodes))
             self._episodes.append(_Episode(event.start, kind, names, self._is_attempt(event)))
         self._starts = [episode.start for episode in self._episodes]
+        self._valued_episodes = {found.episode for found in self._sums.values()}
         self._story_starts = [sentence.start for sentence in layout.sentences if _STORY_OPENING.match(sentence.text)]
         self._add_nodes([mention for mention in mentions if mention.type == "Item"], None)
         for sentence in layout.get_sentences(*{layout.get_section(start) for start in self._starts}):
@@ -107,29 +116,43 @@ class Ledger:
                 number.start() if number else node.start, _Sum(node.end, node.value, node.role, episode)
             )
 
+    def _get_unattached_role(self, match: re.Match[str], before: str, episode: int) -> str | None:
+        """Return "value" if the sum at `match` is an appraisal, "property" if it is cash taken, else None."""
+        text, clause = self._layout.text, _CLAUSE_BOUNDARY.split(before)[-1]
+        # The start of the sum is unknown after a name that ends in a digit (岑某130000元), or in 769、30元.
+        if (
+            before[-2:] + match[0][0] in self._numbered_names
+            or re.search("[0-9]、$", before)
+            or NOT_TAKEN.search(clause[-30:])
+        ):
+            return None
+        if _APPRAISAL.search(clause):
+            return "value"
+        if _NOT_TAKEN_AFTER.match(text, match.end()):
+            return None
+        # Withdrawing what was swindled takes nothing more.
+        is_withdrawn = _WITHDRAWAL.search(clause) and ("刷" in clause or self._episodes[episode].kind != "fraud")
+        is_handed_over = "将" in clause and text.startswith(("交给", "交出"), match.end())
+        # Looser wording counts only for a crime whose tree has no sum at all.
+        is_implied = episode not in self._valued_episodes and (
+            _TAKING_VERB.search(clause) or (re.search("[将把]", clause) and _TAKEN_AFTER.match(text, match.end()))
+        )
+        return "property" if _CASH_TAKEN.search(clause) or is_withdrawn or is_handed_over or is_implied else None
+
     def _add_unattached_sums(self, sentence: Sentence, has_other_takings: bool) -> None:
         """Add the appraised values, the cash taken and the withdrawals that no tree holds."""
+        if "元" not in sentence.text or _OPINION.search(sentence.text):
+            return
         text = self._layout.text
-        for match in MONEY_PATTERN.finditer(text, sentence.start, sentence.end) if "元" in sentence.text else ():
-            clause = _CLAUSE_BOUNDARY.split(text[max(match.start() - 30, sentence.start) : match.start()])[-1]
-            is_cash = _CASH_TAKEN.search(clause) and not re.match(
-                "的?(?:价格|低价)", text[match.end() : match.end() + 3]
-            )
-            is_cash = is_cash or ("将" in clause and text.startswith(("交给", "交出"), match.end()))
-            role = (
-                "value" if _APPRAISAL.search(clause) else "property" if is_cash or _WITHDRAWAL.search(clause) else None
-            )
-            is_known = any(start in self._sums for start in range(match.start(), match.end()))
-            episode = self._find_episode(match.start()) if role and not is_known else None
-            if episode is None or NOT_TAKEN.search(clause) or _OPINION.search(sentence.text):
+        for match in MONEY_PATTERN.finditer(text, sentence.start, sentence.end):
+            episode = self._find_episode(match.start())
+            if episode is None or any(start in self._sums for start in range(match.start(), match.end())):
                 continue
             # A sum in another story than the crime's may belong to an offence for which there is no event type.
-            is_elsewhere = self._get_story(match.start()) != self._get_story(self._starts[episode])
-            # Withdrawing what was swindled takes nothing more.
-            is_spent = (
-                role == "property" and not is_cash and "刷" not in clause and self._episodes[episode].kind == "fraud"
-            )
-            if not (is_elsewhere and has_other_takings) and not is_spent and (value := parse_money(match[0]).value):
+            if has_other_takings and self._get_story(match.start()) != self._get_story(self._starts[episode]):
+                continue
+            before = remove_parentheses(text[max(match.start() - 80, sentence.start) : match.start()])
+            if (role := self._get_unattached_role(match, before, episode)) and (value := parse_money(match[0]).value):
                 self._sums[match.start()] = _Sum(match.end(), value, role, episode)
 
     def _add_outstanding_sum(self, sentence: Sentence) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from extractor.records.characters import remove_parentheses, remove_whitespace
 from extractor.records.layout import Layout
-from extractor.records.roster import DEFENDANT_TITLE, Roster, is_plausible_name
+from extractor.records.roster import DEFENDANT_TITLE, MASK, Roster, is_plausible_name
 from extractor.records.word_lists import load_word_list
 from ontology.trees import Node, iter_nodes
 
@@ -35,6 +35,7 @@ class PartyLinker:
         self._roster = roster
         self._is_criminal = is_criminal
         self._has_list = bool(roster.get_names("defendant"))
+        self._listed = set(roster.roles)
         self._names: dict[tuple[int, int], str | None] = {}
         nodes = [node for node in iter_nodes(roots) if node.type == "Party"]
         named = [node for node in nodes if not self._is_reference(self._get_text(node))]
@@ -95,6 +96,8 @@ class PartyLinker:
         roster = self._roster
         if name in roster.aliases or (name := remove_parentheses(name) or name) in roster.aliases:
             return roster.aliases[name]
+        if listed := self._find_overlapping_name(node):
+            return listed
         before = self._layout.text[max(node.start - 10, 0) : node.start] + text.removesuffix(name)
         role = self._get_role(node, before)
         if role in ("defendant", "accomplice") and self._has_list and self._is_criminal:
@@ -111,8 +114,26 @@ class PartyLinker:
                 return matches[0] if len(matches) == 1 else None
         if not self._is_criminal and role in _CIVIL_SIDES and (side := roster.get_names(role)):
             return side[0] if len(side) == 1 else None
+        if re.search("[，。；、（）]|^的", name) or (len(name) == 1 and name in MASK):
+            return None
         roster.add_party(name, role)
         return name
+
+    def _find_overlapping_name(self, node: Node) -> str | None:
+        """Return the listed party whose name `node` only partly covers, or exceeds by a word."""
+        start = max(node.start - 4, 0)
+        window = self._layout.text[start : node.end + 4]
+        for name_start, name_end, name in self._roster.find_names(window):
+            is_cut = start + name_start <= node.start and node.end <= start + name_end
+            is_extended = (
+                start + name_start == node.start
+                and name[-1] not in MASK
+                and len(name) > 2
+                and node.end <= start + name_end + 3
+            )
+            if name in self._listed and (is_cut or is_extended):
+                return name
+        return None
 
     def _is_distinguished(self, name: str, listed: str) -> bool:
         """Return whether the text treats `name` as another person than the defendant `listed`."""

@@ -58,6 +58,11 @@ class _Sum(NamedTuple):
     has_total_cue: bool
 
 
+def find_numbered_names(layout: Layout) -> set[str]:
+    """Return the masked names that end in a digit, such as 岑某1."""
+    return set(_NUMBERED_NAME.findall(layout.text))
+
+
 def get_offence_kind(charge: str) -> str | None:
     return next((kind for kind, (charges, _) in _OFFENCES.items() if charges.search(charge)), None)
 
@@ -166,7 +171,7 @@ def find_stated_amounts(
     layout: Layout, clauses: Sequence[Clause], kinds: Mapping[str, Sequence[str]], is_claim_adopted: bool
 ) -> list[StatedAmount]:
     """Return the totals stated in `clauses`, most authoritative first. `kinds` are each defendant's offences."""
-    numbered_names = set(_NUMBERED_NAME.findall(layout.text))
+    numbered_names = find_numbered_names(layout)
 
     def separate_number(match: re.Match[str]) -> str:
         # 朱某110000元 is 10000元 where the text has a 朱某1. The name's digit is replaced, to keep offsets.

@@ -28,6 +28,7 @@ CASH = "2021年2月6日，被告人[defendant:裴某][Larceny:窃得][property:�
         ("被告人裴某[Larceny:窃得][property:钱包]，内有现金260元及银行卡，后持卡取款5000元。", 5260),
         (PHONE + "2021年3月2日，被告人裴某[Larceny:盗窃][property:摩托车]（价值[>value:5000元]）[stage:未遂]。", 1800),
         ("被告人裴某[Larceny:盗窃][property:摩托车]（价值[>value:5000元]）[stage:未遂]。", 5000),
+        ("被告人裴某将抽屉内的600元现金[Larceny:盗走]，其中200元用于还债。", 600),
         ("被告人裴某[Larceny:窃得][property:港币2000元]。", None),
     ],
 )

@@ -27,6 +27,11 @@ def test_short_name_or_pronoun_is_linked_only_if_unambiguous(mention, names, lin
     assert [party.name for party in record.parties] == list(names)
 
 
+def test_span_that_cuts_a_listed_name_adds_no_party():
+    record = parse_judgment(names=("裴青岩",), findings="被告人裴[defendant:青岩][Larceny:盗走]手机。")
+    assert (get_linked_names(record), len(record.parties)) == (["裴青岩"], 1)
+
+
 def test_plural_reference_gives_every_defendant_the_amount():
     record = parse_judgment(names=("裴某", "屠某"), findings="[defendant:二被告人][Larceny:窃得][property:现金900元]。")
     assert [party.amount for party in record.parties] == [900, 900]
