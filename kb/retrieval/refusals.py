@@ -38,7 +38,7 @@ def find_refusal(record: Record, phrase: str) -> Passage | None:
     is_argued = any(sentences[index].section == "defence" for index in indices)
     if is_argued and all(sentences[index].section != "reasoning" for index in indices):
         reasoning = [sentence for sentence in sentences if sentence.section == "reasoning"]
-        cues = (_compile_cue("refusal"), _compile_cue("argument"))
+        cues = (_compile_cue("refusal"), _compile_cue("defence"))
         return next((sentence for sentence in reasoning if all(cue.search(sentence.text) for cue in cues)), None)
     return None
 
@@ -47,19 +47,29 @@ def _find_answer(sentences: list[Passage], phrase: str) -> tuple[Passage, bool] 
     """Return the first ruling on the point that `sentences[0]` mentions, and whether it is a refusal."""
     first = sentences[0]
     text = fold_text(first.text)
-    if first.section in ("reasoning", "findings") and (denial := _compile_cue("denial", phrase).search(text)):
-        clause = re.split("[；。]", text[: denial.start()])[-1].rpartition("经查")[2]
-        # Otherwise the denial is a side's own argument, which the court has yet to answer.
-        if not _compile_cue("argument").search(clause):
-            return first, True
+    # A court also rules before 本院认为, where only the words of a refusal tell its voice from a side's.
+    is_answer = first.section == "reasoning" or _compile_cue("next_point").search(first.text)
+    is_court = (
+        is_answer
+        or first.section == "findings"
+        or any(_compile_cue("refusal").search(sentence.text) for sentence in sentences[:2])
+    )
+    for name in ("denial", "affirmation") if is_court else ():
+        if ruling := _compile_cue(name, phrase).search(text):
+            clause = re.split("[；。]", text[: ruling.start()])[-1].rpartition("经查")[2]
+            # Otherwise the statement is a side's own argument, which the court has yet to answer.
+            if not _compile_cue("argument").search(clause):
+                return first, name == "denial"
     if not _compile_cue("argument").search(text) and "是否" not in text:
         return None
     mention = compile_phrase(phrase).search(text)
     for sentence in sentences:
         if sentence is not first and _compile_cue("next_point").search(sentence.text):
             break
-        if sentence is not first and first.section != "reasoning" and sentence.section != first.section:
+        if sentence is not first and not is_answer and sentence.section != first.section:
             break
+        if _compile_cue("other_side").search(sentence.text) and not _compile_cue("defence").search(sentence.text):
+            continue
         start = mention.end() if mention and sentence is first else 0
         rulings = [
             (match.start(), name == "refusal")

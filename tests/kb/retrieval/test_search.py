@@ -61,6 +61,8 @@ def test_every_match_is_quoted_from_masked_text(collection):
         (ARGUMENT, "本院认为，陈某的行为属于正当防卫，不负刑事责任。", False),
         (ARGUMENT, "公诉机关提出陈某不构成正当防卫，辩护人的意见成立。", False),
         (ARGUMENT, "关于正当防卫的意见，经查属实。关于自首的意见，不予采纳。", False),
+        (ARGUMENT + "经查，双方互殴，不属于正当防卫。该意见不予采纳。", "本院认为，指控成立。", True),
+        (ARGUMENT, "关于正当防卫的意见，经查，陈某系制止不法侵害。公诉机关的指控不成立，本院不予支持。", False),
         ("", "本院认为，关于自首的意见，不予采纳。", False),
     ],
 )
