@@ -116,7 +116,12 @@ def find_reviewed_cases(
             is_decision = re.match("(?:刑事|民事|行政|附带){0,3}(?:判决|裁定)", after) or sentence.section == "verdict"
             is_earlier_case = re.match("[^。；]{0,70}(?:缓刑|假释)", after) and "撤销" in before[-40:] and courts
             is_history = sentence.section == "verdict" or re.search("一案|不服|上诉|抗诉|审理|复核|作出", text)
-            if is_decision and is_history and not is_earlier_case and not re.search("曾因|因犯", before):
+            if (
+                is_decision
+                and is_history
+                and not is_earlier_case
+                and not re.search("曾因|因犯|承担$|同案[^，。；]*$", before)
+            ):
                 courts[match[0]] = courts.get(match[0]) or _find_deciding_court(before, header)
     courts.pop(header.case_number or "", None)
     orders = repair_digits(layout.get_orders_text())
@@ -154,7 +159,8 @@ def _get_outcome(case_number: str, orders: str, disposition: str | None, named: 
         is_implied = any(_REVOCATION.search(item) and not CASE_NUMBER.search(item) for item in _split_orders(orders))
         return "partlyReversed" if is_implied else "upheld"
     is_partial = any(
-        re.search("部分|第[一二三四五六七八九十（]|中对", item.rpartition(case_number)[2]) for item in revoking
+        re.search("部分|第[一二三四五六七八九十（]|中对", CASE_NUMBER.split(item.rpartition(case_number)[2])[0])
+        for item in revoking
     )
     upholds_part = any(re.match("(?:.{1,3}、)?维持", item) for item in _split_orders(orders))
     return "partlyReversed" if is_partial or upholds_part else "reversed"

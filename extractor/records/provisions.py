@@ -14,7 +14,7 @@ _CITATION_TOKEN = re.compile(
       《(?P<law>[^《》]{{1,80}}(?:《[^《》]{{1,40}}》[^《》]{{0,40}})?)》
     | (?P<bare_law>(?:中华人民共和国)?(?:刑法|刑事诉讼法|民事诉讼法|婚姻法|民法典))》?(?=第)
     | (?P<articles>{_NUMERALS})条(?:之(?P<insertion>[一二三四五六七八九])(?![十百款]))?
-    | (?<=第)(?P<unmarked_article>[一二三四]百{_NUMERAL})(?=第|之规定|[、，]第)
+    | (?<=第)(?P<unmarked_article>[一二三四]百{_NUMERAL}|[二三四五六七八九]十[一二三四五六七八九]?(?=第[一二三]款))(?=第|之规定|[、，]第)
     | (?P<paragraphs>(?:{_NUMERALS}|(?:（{_NUMERAL}）、?){{1,6}}))款""",
     re.VERBOSE,
 )
