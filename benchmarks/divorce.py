@@ -86,6 +86,7 @@ def main() -> None:
     arguments = parser.parse_args()
     corpus, trees = read_rows(arguments.corpus), read_rows(arguments.trees)
     labels, tags = (read_rows(path) if path else {} for path in (arguments.labels, arguments.tags))
+    tags = {key: row for key, row in tags.items() if key in trees}
     records = {key: create_record(corpus[key]["text"], trees[key]) for key in labels | tags}
     if labels:
         score_labels(records, labels)

@@ -57,7 +57,7 @@ def _find_denial(statement: Statement, event: Node, is_reported: bool) -> tuple[
         if prefix := get_cue(cue).search(text, clause.start, event.start):
             return prefix.span(str(prefix.lastgroup))
     end = clause.end
-    if is_reported:
+    if is_reported or get_cue("denial.listed").search(text, clause.end, statement.end):
         end = text.find("；", event.end, statement.end) if "；" in text[event.end : statement.end] else statement.end
     if admission := get_cue("speaker.accepted").search(text, event.end, end):
         end = admission.start()
