@@ -5,7 +5,7 @@ import re
 _SENTENCE_END = re.compile(
     r"""
     [。！？] [”’）)]* \s*                                   # a full stop, with the quotes and brackets that it closes
-    | \s* \n \s*                                           # a line break
+    | \n \s*                                               # a line break
     | (?<=[：；;:号书院）)]) [ \u3000]+ (?=[^\x00-\x7f])      # spaces that replace the line break after a heading
     """,
     re.VERBOSE,

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from kb.extraction import PathLike
@@ -16,6 +17,7 @@ from queries.filters import Filters, match_filters
 
 if TYPE_CHECKING:
     import networkx
+    import rdflib
 
 # The first format of each kind is its default.
 OntologyFormat = Literal["ttl", "owl", "jsonld", "shacl", "brat"]
@@ -186,6 +188,16 @@ def to_networkx(
 
     with _select_judgments(knowledge_base, filters, filter_values, None) as selection:
         return build_network(selection.store, selection.ids)
+
+
+def to_rdflib(knowledge_base: KnowledgeBase, **options: Any) -> "rdflib.Graph":
+    """Return the masked RDF graph, for SPARQL in a notebook. `options` are those of `export_graph`."""
+    import rdflib
+
+    with TemporaryDirectory() as directory:
+        path = Path(directory, "graph.ttl")
+        export_graph(knowledge_base, path, **options)
+        return rdflib.Graph().parse(path)
 
 
 @contextmanager

@@ -40,7 +40,7 @@ def _load_cached_extractor(
 ) -> RecordExtractor:
     from extractor.pipeline import Extractor
 
-    return Extractor(model_directory, parser, device)
+    return Extractor(model_directory, parser, device, process_count=None)
 
 
 def read_model_version(model: PathLike | None = None) -> str:

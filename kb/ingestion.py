@@ -53,17 +53,23 @@ def ingest_paths(
     model: PathLike | None = None,
     parser: str | None = None,
     device: str = "auto",
+    ray: str | None = None,
     on_progress: Callable[[IngestProgress], None] | None = None,
 ) -> IngestReport:
     """Add the judgments in the files, directories and archives `paths`. A bad input is reported, not raised.
 
     `manifest` is a file to receive each input's outcome. With `reextract`, stored records that another model
-    version made are extracted again from their stored text.
+    version made are extracted again from their stored text. `ray` is the address of a Ray cluster to extract on.
     """
     read_progress = ReadProgress()
     paths = [paths] if isinstance(paths, str | OsPathLike) else list(paths)
     inputs = read_documents(paths, text_column=text_column, id_column=id_column, progress=read_progress)
-    run = _IngestRun(knowledge_base, model, parser, device, on_progress, read_progress)
+    load_extractor: Callable[[], RecordExtractor] = partial(extraction.load_extractor, model, parser, device)
+    if ray:
+        from kb.cluster import ClusterExtractor
+
+        load_extractor = partial(ClusterExtractor, ray, knowledge_base.directory / "shards", model, parser, device)
+    run = _IngestRun(knowledge_base, model, load_extractor, on_progress, read_progress)
     return run.execute(inputs, manifest, reextract)
 
 
@@ -77,7 +83,8 @@ def ingest_documents(
     on_progress: Callable[[IngestProgress], None] | None = None,
 ) -> IngestReport:
     """Add Documents, and Records without extracting them again. Only an equal id replaces a stored judgment."""
-    return _IngestRun(knowledge_base, model, parser, device, on_progress, None).execute(documents, None, False)
+    load_extractor = partial(extraction.load_extractor, model, parser, device)
+    return _IngestRun(knowledge_base, model, load_extractor, on_progress, None).execute(documents, None, False)
 
 
 class _IngestRun:
@@ -87,8 +94,7 @@ class _IngestRun:
         self,
         knowledge_base: KnowledgeBase,
         model: PathLike | None,
-        parser: str | None,
-        device: str,
+        load_extractor: Callable[[], RecordExtractor],
         on_progress: Callable[[IngestProgress], None] | None,
         read_progress: ReadProgress | None,
     ) -> None:
@@ -96,7 +102,7 @@ class _IngestRun:
         self._knowledge_base = knowledge_base
         self._store = knowledge_base.store
         self._model = model
-        self._load_extractor: Callable[[], RecordExtractor] = partial(extraction.load_extractor, model, parser, device)
+        self._load_extractor = load_extractor
         self._on_progress = on_progress
         self._read_progress = read_progress
         self._manifest = Manifest()

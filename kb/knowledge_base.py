@@ -47,6 +47,7 @@ class KnowledgeBase:
     stats = _LazyMethod("kb.retrieval.statistics", "compute_statistics")
     issues = _LazyMethod("kb.disputes", "analyse_stored_case")
     to_networkx = _LazyMethod("kb.exports", "to_networkx")
+    to_rdflib = _LazyMethod("kb.exports", "to_rdflib")
     export_graph = _LazyMethod("kb.exports", "export_graph")
     export_table = _LazyMethod("kb.exports", "export_table")
 

@@ -1,6 +1,6 @@
 """A labelled document as flat lists, which are easy to edit, and a sampler over such documents."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -60,8 +60,16 @@ class ExampleSampler:
                 groups[weight, example.cause].append(example)
         sizes = {key: sum(len(example.text) for example in examples) for key, examples in groups.items()}
         self.character_count = sum(sizes.values())
-        self.groups = list(groups.values())
+        self.groups = [(examples, list(accumulate(_weigh_rarity(examples)))) for examples in groups.values()]
         self.cumulative_weights = list(accumulate(weight * size**0.5 for (weight, _), size in sizes.items()))
 
     def draw_example(self, random: Random) -> Example:
-        return random.choice(random.choices(self.groups, cum_weights=self.cumulative_weights)[0])
+        [(examples, cumulative_weights)] = random.choices(self.groups, cum_weights=self.cumulative_weights)
+        return random.choices(examples, cum_weights=cumulative_weights)[0]
+
+
+def _weigh_rarity(examples: Sequence[Example]) -> list[float]:
+    """Give more weight to the examples with event types that few others have."""
+    type_sets = [sorted({"", *(trigger.type for trigger in example.triggers)}) for example in examples]
+    counts = Counter(name for types in type_sets for name in types)
+    return [sum(1 / counts[name] for name in types) ** 0.5 for types in type_sets]

@@ -27,6 +27,9 @@ def ingest_judgments(
     model: options.ModelOption = None,
     parser: options.ParserOption = None,
     device: options.DeviceOption = "auto",
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Extract on the Ray cluster at HOST:PORT, or `local`.")
+    ] = None,
     directory: options.DirectoryOption = options.DEFAULT_DIRECTORY,
     neo4j: options.Neo4jOption = None,
     as_json: options.JsonOption = False,
@@ -44,6 +47,7 @@ def ingest_judgments(
             model=model,
             parser=parser,
             device=device,
+            ray=ray,
             on_progress=lambda progress: update_progress(
                 f"{progress.input_count:,} done, {progress.stage}", progress.consumed_bytes, progress.total_bytes
             ),
