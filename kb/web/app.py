@@ -1,0 +1,88 @@
+"""The FastAPI application."""
+
+import logging
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from kb.knowledge_base import KnowledgeBase
+from kb.web import api, pages
+from kb.web.collection import warm_caches
+from kb.web.errors import RequestError
+from kb.web.rendering import STATIC_DIRECTORY
+from kb.web.responses import create_error_response, get_translator
+from kb.web.security import SecurityMiddleware
+from kb.web.settings import Settings
+from kb.web.uploads import JobQueue
+from kb.web.workspace import Workspace
+from ontology.errors import KnowledgeBaseError
+
+
+class _Application(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """Add the schemas of the responses, which are msgspec Structs that FastAPI cannot describe."""
+        document = super().openapi()
+        document["components"]["schemas"].update(api.SCHEMAS)
+        document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        document["security"] = [{"token": []}, {}]
+        return document
+
+
+def create_app(knowledge_base: KnowledgeBase, settings: Settings | None = None, *, preload: bool = False) -> FastAPI:
+    """Return the application for `knowledge_base`. With `preload`, it loads the model and its caches on starting."""
+    workspace = Workspace(knowledge_base, settings or Settings())
+    job_queue = JobQueue(workspace)
+
+    @asynccontextmanager
+    async def run_lifespan(app: FastAPI) -> AsyncIterator[None]:
+        if preload:
+            threading.Thread(target=_preload, args=[workspace], daemon=True).start()
+        yield
+        await run_in_threadpool(job_queue.close)
+
+    app = _Application(
+        title="dhe-kb",
+        version=version("dhe-kb"),
+        description="Chinese court judgments: event trees, similar cases and ready-made queries.",
+        # FastAPI's own viewers load their scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        lifespan=run_lifespan,
+        generate_unique_id_function=lambda route: route.name,
+        exception_handlers=dict.fromkeys((KnowledgeBaseError, RequestValidationError, HTTPException), _handle_error),
+    )
+    app.state.workspace, app.state.job_queue = workspace, job_queue
+    app.include_router(api.router)
+    app.include_router(pages.router)
+    app.mount("/static", StaticFiles(directory=STATIC_DIRECTORY))
+    app.add_middleware(SecurityMiddleware, settings=workspace.settings)
+    return app
+
+
+def _preload(workspace: Workspace) -> None:
+    try:
+        workspace.load_extractor()
+        warm_caches(workspace.knowledge_base)
+    except KnowledgeBaseError as error:
+        logging.getLogger("kb").warning(str(error))
+
+
+async def _handle_error(request: Request, error: Any) -> Response:
+    if isinstance(error, RequestValidationError):
+        name = next(part for part in reversed(error.errors()[0]["loc"]) if isinstance(part, str))
+        label = get_translator(request).get_name(name, "filter")
+        error = RequestError(422, "invalid_parameter", name=name if label == name else f"{label} ({name})")
+    elif isinstance(error, HTTPException):
+        error = RequestError(
+            error.status_code, "not_found" if error.status_code == 404 else "http", reason=error.detail
+        )
+    return create_error_response(request, error)

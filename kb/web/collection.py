@@ -1,0 +1,178 @@
+"""Results that depend on the whole collection. Each is computed once for a revision of the knowledge base."""
+
+from collections.abc import Callable, Hashable
+from functools import lru_cache, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from msgspec import Struct
+
+from kb.knowledge_base import KnowledgeBase
+from kb.retrieval.comparison import Passage
+from kb.retrieval.search import Quotation, SearchHits, open_text_index, search_text
+from kb.retrieval.selection import select_judgments
+from kb.retrieval.similar import SimilarCases
+from kb.retrieval.statistics import compute_query_sentencing
+from kb.retrieval.wording import Statement, describe_outcome
+from ontology.masking import mask_record
+from ontology.record import Record
+from queries.filters import Filters
+from queries.sentencing import SentencingFigures
+from queries.statements import Row
+
+PAGE_SIZE = 20
+# A search quotes every hit up to the requested page, so its pages are limited.
+MAX_SEARCH_PAGE = 50
+CACHE_SIZE = 32
+QUERY_TIMEOUT_SECONDS = 30.0
+
+# Another application's Judgment node in the same Neo4j database has no caseKey.
+_JUDGMENTS = "MATCH (j:Judgment) WHERE j.caseKey IS NOT NULL"
+_NEWEST_FIRST = f"{_JUDGMENTS} RETURN j.id AS id, coalesce(j.date, '') AS date ORDER BY date DESC, id"
+_COUNTS = {
+    "years": f"{_JUDGMENTS} AND j.date IS NOT NULL RETURN left(j.date, 4) AS name, count(*) AS total ORDER BY name",
+    "causes": f"{_JUDGMENTS} RETURN coalesce(j.cause, '') AS name, count(*) AS total ORDER BY total DESC, name",
+    "charges": "MATCH (:Judgment)-[:CONVICTS_OF]->(c:Charge) RETURN c.name AS name, count(*) AS total "
+    "ORDER BY total DESC, name",
+}
+
+_Parameters = ParamSpec("_Parameters")
+_Result = TypeVar("_Result")
+
+
+class Overview(Struct, frozen=True):
+    """`years`, `causes` and `charges` count judgments. The cause "" is that of judgments with no model."""
+
+    judgments: int
+    events: int
+    parties: int
+    years: dict[str, int]
+    causes: dict[str, int]
+    charges: dict[str, int]
+
+
+class ListedJudgment(Struct, frozen=True, kw_only=True, rename="camel"):
+    """`matches` and `refusal` are those of a search."""
+
+    id: str
+    source: str
+    case_number: str | None
+    court: str | None
+    date: str | None
+    finality: str
+    cause: str | None
+    guiding_case: bool
+    charges: tuple[str, ...]
+    outcome: list[Statement]
+    matches: list[Quotation]
+    refusal: Passage | None
+
+
+class Listing(Struct, frozen=True, rename="camel"):
+    """One page of judgments, newest first. `excluded` counts those with a null in a filtered field."""
+
+    judgments: list[ListedJudgment]
+    total: int
+    page: int
+    page_count: int
+    excluded: dict[str, int]
+
+
+def _cache_by_revision(
+    function: Callable[Concatenate[KnowledgeBase, _Parameters], _Result],
+) -> Callable[Concatenate[KnowledgeBase, _Parameters], _Result]:
+    """Cache `function` until the store or the graph changes, in this process or in another."""
+
+    @lru_cache(maxsize=CACHE_SIZE)
+    def call_cached(revision: Hashable, *arguments: Any, **keywords: Any) -> _Result:
+        return function(*arguments, **keywords)
+
+    @wraps(function)
+    def call(knowledge_base: KnowledgeBase, /, *arguments: Any, **keywords: Any) -> _Result:
+        revision = knowledge_base.store.get_revision(), knowledge_base.graph.get_revision()
+        return call_cached(revision, knowledge_base, *arguments, **keywords)
+
+    return call
+
+
+def warm_caches(knowledge_base: KnowledgeBase) -> None:
+    """Compute what the first pages after a start or an ingest would wait for."""
+    open_text_index(knowledge_base).update()
+    # A query brings the graph up to date, and so settles the revision under which the results are cached.
+    knowledge_base.count()
+    compute_overview(knowledge_base)
+    _list_newest_ids(knowledge_base)
+
+
+@_cache_by_revision
+def compute_overview(knowledge_base: KnowledgeBase) -> Overview:
+    groups: dict[str, Any] = {
+        name: {row["name"]: row["total"] for row in knowledge_base.query(cypher)} for name, cypher in _COUNTS.items()
+    }
+    return Overview(**knowledge_base.count(), **groups)
+
+
+def list_judgments(
+    knowledge_base: KnowledgeBase, filters: Filters, page: int, expression: str, section: str, refused: bool
+) -> Listing:
+    """Return page `page` of the judgments that match `filters` and the search `expression`, which may be empty."""
+    hits = {}
+    if expression.strip():
+        page = min(page, MAX_SEARCH_PAGE)
+        found = _search_text(knowledge_base, expression, section, refused, filters, page * PAGE_SIZE)
+        hits = {hit.id: hit for hit in found}
+        judgment_ids, total, excluded = list(hits), found.total, found.excluded
+        page_count = min(_count_pages(total), MAX_SEARCH_PAGE)
+    else:
+        judgment_ids, excluded = _select_ids(knowledge_base, filters)
+        total, page_count = len(judgment_ids), _count_pages(len(judgment_ids))
+    page = min(page, page_count)
+    judgments = []
+    for judgment in knowledge_base.store.iter_judgments(judgment_ids[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]):
+        record, hit = mask_record(judgment.record), hits.get(judgment.record.id)
+        names = ("id", "source", "case_number", "court", "date", "cause", "guiding_case", "charges")
+        judgments.append(
+            ListedJudgment(
+                **{name: getattr(record, name) for name in names},
+                finality=judgment.finality,
+                outcome=describe_outcome(record),
+                matches=hit.matches if hit else [],
+                refusal=hit.refusal if hit else None,
+            )
+        )
+    return Listing(judgments, total, page, page_count, excluded)
+
+
+def _count_pages(total: int) -> int:
+    return max(1, -(-total // PAGE_SIZE))
+
+
+@_cache_by_revision
+def _list_newest_ids(knowledge_base: KnowledgeBase) -> list[str]:
+    return [row["id"] for row in knowledge_base.query(_NEWEST_FIRST)]
+
+
+@_cache_by_revision
+def _select_ids(knowledge_base: KnowledgeBase, filters: Filters) -> tuple[list[str], dict[str, int]]:
+    if not filters:
+        return _list_newest_ids(knowledge_base), {}
+    selection = select_judgments(knowledge_base, filters)
+    return list(filter(selection.judgment_ids.__contains__, _list_newest_ids(knowledge_base))), selection.excluded
+
+
+@_cache_by_revision
+def _search_text(
+    knowledge_base: KnowledgeBase, expression: str, section: str, refused: bool, filters: Filters, top: int
+) -> SearchHits:
+    return search_text(knowledge_base, expression, section=section or (), refused=refused, top=top, filters=filters)
+
+
+@_cache_by_revision
+def compute_sentencing(knowledge_base: KnowledgeBase, filters: Filters) -> list[SentencingFigures]:
+    """Return the figures for `filters.charges`. They depend on no query, so all cases of a charge share them."""
+    no_query = Record(id="", source="", text="", model_version="")
+    return compute_query_sentencing(knowledge_base, SimilarCases([], no_query, filters, None, {}))
+
+
+@_cache_by_revision
+def run_named_query(knowledge_base: KnowledgeBase, name: str, parameters: tuple[tuple[str, Any], ...]) -> list[Row]:
+    return knowledge_base.run_named_query(name, dict(parameters), timeout=QUERY_TIMEOUT_SECONDS)
