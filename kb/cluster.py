@@ -52,7 +52,9 @@ def connect_cluster(address: str) -> Iterator[Any]:
         if ray.is_initialized():
             raise KnowledgeBaseError("this process is already connected to Ray. Call ray.shutdown() first.")
         # A node that detects TPUs asks the cloud's metadata service about them.
-        options = {"include_dashboard": False, "resources": {"TPU": 0}} if address == LOCAL_ADDRESS else {}
+        options: dict[str, Any] = (
+            {"include_dashboard": False, "resources": {"TPU": 0}} if address == LOCAL_ADDRESS else {}
+        )
         with (
             # Ray reads the variable once, and the caller may have imported it already.
             mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
@@ -168,15 +170,17 @@ def _extract_batch(
     load_extractor: Callable[[], RecordExtractor], model_version: str, row: dict[str, bytes]
 ) -> dict[str, bytes]:
     """Run on a worker. Return the compressed shard, and the failures by their index in the batch, or an error."""
+    # Ray gives each task one core, so the extractor must not start processes of its own.
+    os.environ["KB_PROCESSES"] = "1"
     try:
         extractor = load_extractor()
         if extractor.model_version != model_version:
             raise KnowledgeBaseError(
                 f"its version is {extractor.model_version}, not {model_version}. Install the same model on every node."
             )
+        results = list(extractor.extract(msgspec.json.decode(row["documents"], type=list[Document])))
     except KnowledgeBaseError as error:  # Ray Data replaces the message of a raised error.
         return {"shard": b"", "failures": b"", "error": str(error).encode()}
-    results = list(extractor.extract(msgspec.json.decode(row["documents"], type=list[Document])))
     lines = msgspec.json.Encoder().encode_lines(result for result in results if isinstance(result, Record))
     failures = {index: result for index, result in enumerate(results) if isinstance(result, Failure)}
     return {"shard": gzip.compress(lines, mtime=0), "failures": msgspec.json.encode(failures), "error": b""}

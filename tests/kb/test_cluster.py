@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -88,9 +89,12 @@ def test_run_survives_the_loss_of_a_worker(running_cluster, tmp_path, monkeypatc
 
 
 def test_local_cluster_is_private(running_cluster):
-    processes = running_cluster[1].children(recursive=True)
-    assert not [process for process in processes if "dashboard.py" in " ".join(process.cmdline())]
-    connections = [connection for process in processes for connection in process.net_connections()]
+    connections = []
+    for process in running_cluster[1].children(recursive=True):
+        # Workers of the earlier tests exit at any moment.
+        with suppress(psutil.NoSuchProcess):
+            assert "dashboard.py" not in " ".join(process.cmdline())
+            connections += process.net_connections()
     hosts = {address.ip for connection in connections for address in (connection.laddr, connection.raddr) if address}
     assert hosts
     assert [host for host in hosts if not ipaddress.ip_address(host.removeprefix("::ffff:")).is_loopback] == []
