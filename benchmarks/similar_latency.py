@@ -15,6 +15,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 from unittest import mock
 
@@ -65,9 +66,14 @@ def time_pushes(name: str, push: Callable[[Any], Sequence[Any]], queries: Sequen
 def measure_engine(knowledge_base: kb.KnowledgeBase, engine: str, queries: Sequence[Record]) -> list[list[str]]:
     count = knowledge_base.store.count_records()
     case_ids = [f"synthetic-{number}" for number in random.Random(0).sample(range(count), len(queries))]
+
+    def run_cypher(case_id: str) -> list[SimpleNamespace]:
+        return [SimpleNamespace(**row) for row in knowledge_base.run_named_query("similar-to-case", {"id": case_id})]
+
     return [
         *time_pushes(f"{engine}, facts", lambda query: find_similar_cases(knowledge_base, query), queries),
         *time_pushes(f"{engine}, stored case", lambda case: find_similar_cases(knowledge_base, case=case), case_ids),
+        *time_pushes(f"{engine}, Cypher alone", run_cypher, case_ids),
     ]
 
 

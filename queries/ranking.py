@@ -34,7 +34,8 @@ class FeatureQuery:
 
     def score_features(self, features: Iterable[Feature]) -> float:
         """Return the similarity to a judgment with `features`, on a scale where the query itself scores 1."""
-        score = sum(self.weights.get(feature.key, 0) * feature.weight for feature in features)
+        weights = self.weights
+        score = sum([weights[feature.key] * feature.weight for feature in features if feature.key in weights])
         return score / (self._own_score or 1)
 
     def find_candidates(self, count: int, *, exhaustive: bool = False) -> list[str]:

@@ -41,6 +41,11 @@ def _load_idf_table() -> NDArray[np.uint8]:
     return load_file(IDF_PATH)["idf"]
 
 
+def get_highest_idf(text: str) -> float:
+    """Return the IDF of the rarest bigram of `text`, or 0 if it has none."""
+    return float(_load_idf_table()[_hash_bigrams(text)].max(initial=0)) / IDF_SCALE
+
+
 class Bm25Query:
     def __init__(self, facts: str) -> None:
         buckets, counts = np.unique(_hash_bigrams(facts), return_counts=True)

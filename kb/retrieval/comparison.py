@@ -1,14 +1,14 @@
 """What two records have in common and where they differ, in a lawyer's words."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import cache
 
 from msgspec import Struct
 
+from extractor.features.bm25 import get_highest_idf
 from extractor.features.elements import load_elements
-from extractor.features.facts import extract_facts, select_fact_sections
+from extractor.features.facts import extract_facts, select_fact_events, select_fact_sections
 from extractor.features.quantities import SCALES, measure_quantities
 from extractor.sentences import split_sentences
 from kb.retrieval.wording import Statement, format_number, format_provisions, join_labels
@@ -18,6 +18,8 @@ from ontology.schema import Ontology, Term
 # A predicted charge is named only if its weight is this share of the best one's.
 LIKELY_CHARGE_SHARE = 0.6
 PHRASE_COUNT = 5
+# A phrase that over a quarter of all judgments have, such as 经鉴定, explains nothing.
+MINIMUM_PHRASE_IDF = 1.4
 PASSAGE_COUNT = 2
 
 _REQUEST_LABELS = {"divorce": "是否离婚", "custody": "子女抚养", "support": "抚养费", "property": "财产分割"}
@@ -86,7 +88,7 @@ def compare_records(query: Record, other: Record, ontology: Ontology) -> Compari
         reasons.append(Statement("案由相同", "the cause of action is the same"))
     if not reasons and own["conduct"].keys() & others["conduct"].keys():
         reasons.append(Statement("行为类型略有相近", "the kinds of conduct are loosely related"))
-    return Comparison(reasons, differences, _select_passages(other, shared_terms))
+    return Comparison(reasons, differences, _select_passages(other, shared_terms, own["event"]))
 
 
 def describe_issues(record: Record, ontology: Ontology) -> list[Statement]:
@@ -198,24 +200,33 @@ def _find_shared_phrases(facts: str, other_facts: str, shared_terms: Mapping[str
             continue
         while end < len(facts) and facts[end - 1 : end + 1] in shared_terms and facts[start : end + 1] in other_facts:
             end += 1
-        weights[facts[start:end]] = sum(shared_terms[facts[index : index + 2]] for index in range(start, end - 1))
+        # A date's last character or a particle is the edge of another word.
+        phrase = facts[start:end].lstrip("年月日时许的了将").rstrip("的了")
+        weights[phrase] = sum(shared_terms[facts[index : index + 2]] for index in range(start, end - 1))
         start = end
     phrases: list[str] = []
     for phrase in sorted(weights, key=lambda phrase: -weights[phrase]):
-        if not any(phrase in longer for longer in phrases):
+        if get_highest_idf(phrase) >= MINIMUM_PHRASE_IDF and not any(phrase in longer for longer in phrases):
             phrases.append(phrase)
-    return phrases[:PHRASE_COUNT]
+            if len(phrases) == PHRASE_COUNT:
+                break
+    return phrases
 
 
-def _select_passages(record: Record, shared_terms: Mapping[str, float]) -> list[Passage]:
-    pattern = re.compile(f"(?=({'|'.join(map(re.escape, shared_terms))}))")
+def _select_passages(record: Record, shared_terms: Mapping[str, float], event_types: Container[str]) -> list[Passage]:
+    """Prefer the sentences that tell an event of one of `event_types`, then those with the most shared terms."""
+    trigger_offsets = [event.start for event in select_fact_events(record) if event.type in event_types]
     scored = [
-        (sum(shared_terms.get(term, 0) for term in sorted(set(pattern.findall(passage.text)))), passage)
+        (
+            any(passage.start <= offset < passage.end for offset in trigger_offsets),
+            sum(weight for term, weight in shared_terms.items() if term in passage.text),
+            passage,
+        )
         for section in select_fact_sections(record)
         for passage in split_passages(record, section.name, section.start, section.end)
     ]
-    best = sorted(scored, key=lambda item: -item[0])[:PASSAGE_COUNT]
-    return sorted((passage for score, passage in best if score), key=lambda passage: passage.start)
+    best = sorted(scored, key=lambda item: item[:2], reverse=True)[:PASSAGE_COUNT]
+    return sorted((passage for *scores, passage in best if any(scores)), key=lambda passage: passage.start)
 
 
 def split_passages(record: Record, section: str, start: int, end: int) -> list[Passage]:

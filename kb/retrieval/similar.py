@@ -16,14 +16,13 @@ from ontology.errors import KnowledgeBaseError
 from ontology.masking import mask_record
 from ontology.record import Record
 from ontology.schema import load_ontology
-from queries.catalog import run_named_query
 from queries.filters import Filters
 
 if TYPE_CHECKING:
     from kb.knowledge_base import KnowledgeBase
 
 # The number of candidates that are re-ranked. If at most twice as many pass the filters, all of them are.
-CANDIDATE_COUNT = 200
+CANDIDATE_COUNT = 150
 
 _CASE_MEMBERS = "MATCH (j:Judgment) WHERE j.caseKey IN $caseKeys RETURN j.id AS id ORDER BY j.date, id"
 
@@ -90,7 +89,7 @@ def find_similar_cases(
 ) -> SimilarCases:
     """Return the `top` cases most similar to `text` (facts, a judgment or a Record) or to the stored `case`.
 
-    `among` limits the search to those ids or case numbers, and `exclude` leaves their whole cases out.
+    `among` ranks each of those ids or case numbers and nothing else; `exclude` leaves their whole cases out.
     Filters are `filters`, or its fields as keywords.
     A reversed judgment is never a hit, nor is any judgment of `case` itself. Only a string `text` loads the model.
     """
@@ -108,12 +107,12 @@ def find_similar_cases(
         allowed_ids = among_ids if allowed_ids is None else among_ids & allowed_ids
     stored = None if case is None else next(knowledge_base.store.iter_judgments([knowledge_base.resolve_id(case)]))
     query = mask_record(stored.record if stored else _extract_query(text, model))
-    ranker = _Ranker(knowledge_base, query, stored, judgment_count)
+    ranker = _Ranker(knowledge_base, query, judgment_count)
     # A commutation has a charge but decides nothing about the facts.
     ranker.allows_enforcement |= bool(filters.instance) or among is not None
     excluded = knowledge_base.store.iter_judgments(map(knowledge_base.resolve_id, exclude))
-    ranker.excluded_case_keys.update(judgment.case_key for judgment in excluded)
-    ranker.keeps_unrelated = among is not None
+    ranker.excluded_case_keys.update(judgment.case_key for judgment in (*excluded, stored) if judgment)
+    ranker.ranks_every_id = among is not None
     hits = describe_hits(knowledge_base, query, ranker.rank_cases(top, allowed_ids))
     return SimilarCases(hits, query, filters, among_ids, selection.excluded if selection else {})
 
@@ -137,20 +136,18 @@ def _extract_query(text: str | Record | None, model: PathLike | None) -> Record:
 
 
 class _Ranker:
-    """Ranks the cases for `query`, which is the record of `stored` if that is given."""
+    """Ranks the stored cases for `query`."""
 
-    def __init__(
-        self, knowledge_base: "KnowledgeBase", query: Record, stored: StoredJudgment | None, judgment_count: int
-    ) -> None:
+    def __init__(self, knowledge_base: "KnowledgeBase", query: Record, judgment_count: int) -> None:
         self._knowledge_base = knowledge_base
-        self._stored = stored
         self._judgment_count = judgment_count
         self._scorer = Scorer(knowledge_base.query, query, judgment_count)
         self.allows_enforcement = query.instance == "enforcement"
-        self.excluded_case_keys = {stored.case_key} if stored else set()
-        self.keeps_unrelated = False
+        self.excluded_case_keys: set[str] = set()
+        self.ranks_every_id = False
 
     def rank_cases(self, top: int, allowed_ids: Collection[str] | None) -> list[tuple[float, StoredJudgment]]:
+        top = min(top, self._judgment_count)
         count = max(CANDIDATE_COUNT, 2 * top)
         if allowed_ids is not None and len(allowed_ids) <= 2 * count:
             return self._score_cases(allowed_ids)[:top]
@@ -158,7 +155,7 @@ class _Ranker:
         row_count = math.ceil(count * self._judgment_count / len(allowed_ids)) if allowed_ids else count
         exhaustive = False
         while True:
-            ranked_ids = self._find_candidates(row_count, exhaustive)
+            ranked_ids = self._scorer.feature_query.find_candidates(row_count, exhaustive=exhaustive)
             candidate_ids = [i for i in ranked_ids if allowed_ids is None or i in allowed_ids]
             cases = self._score_cases(candidate_ids[:count])
             is_complete = exhaustive and len(ranked_ids) < row_count and len(candidate_ids) <= count
@@ -166,13 +163,6 @@ class _Ranker:
                 return cases[:top]
             exhaustive = exhaustive or len(ranked_ids) < row_count
             count, row_count = 2 * count, 8 * row_count
-
-    def _find_candidates(self, count: int, exhaustive: bool) -> list[str]:
-        count = min(count, self._judgment_count + 1)
-        if self._stored and not exhaustive:
-            parameters = {"id": self._stored.record.id, "top": count}
-            return [row["id"] for row in run_named_query(self._knowledge_base.query, "similar-to-case", parameters)]
-        return self._scorer.feature_query.find_candidates(count, exhaustive=exhaustive)
 
     def _score_cases(self, judgment_ids: Iterable[str]) -> list[tuple[float, StoredJudgment]]:
         """Return the best judgment of each case, best first. One that stands in full is preferred."""
@@ -182,10 +172,10 @@ class _Ranker:
             if judgment.finality != "reversed"
             and judgment.case_key not in self.excluded_case_keys
             and (self.allows_enforcement or judgment.record.instance != "enforcement")
-            and ((score := self._scorer.score_record(judgment.record)) > 0 or self.keeps_unrelated)
+            and ((score := self._scorer.score_record(judgment.record)) > 0 or self.ranks_every_id)
         ]
         scored.sort(key=lambda item: (item[1].finality == "partlyReversed", -item[0], item[1].record.id))
-        cases = {judgment.case_key: (score, judgment) for score, judgment in reversed(scored)}
+        cases = {j.record.id if self.ranks_every_id else j.case_key: (score, j) for score, j in reversed(scored)}
         return sorted(cases.values(), key=lambda item: (-item[0], item[1].record.id))
 
 
@@ -195,8 +185,7 @@ def describe_hits(
     if not ranking:
         return []
     rows = knowledge_base.query(_CASE_MEMBERS, {"caseKeys": [judgment.case_key for _, judgment in ranking]})
-    hit_ids = {judgment.record.id for _, judgment in ranking}
-    members = list(knowledge_base.store.iter_judgments(row["id"] for row in rows if row["id"] not in hit_ids))
+    members = list(knowledge_base.store.iter_judgments(row["id"] for row in rows))
     hits = []
     for score, judgment in ranking:
         record = mask_record(judgment.record)
@@ -215,7 +204,11 @@ def describe_hits(
                 differences=comparison.differences,
                 passages=comparison.passages,
                 outcome=describe_outcome(record),
-                related=[_describe_member(m, judgment) for m in members if m.case_key == judgment.case_key],
+                related=[
+                    _describe_member(member, judgment)
+                    for member in members
+                    if member.case_key == judgment.case_key and member.record.id != record.id
+                ],
             )
         )
     return hits

@@ -82,6 +82,8 @@ def test_instances_and_copies_are_one_hit_and_reversed_judgments_none(knowledge_
     assert get_ids(hits) == ["case-3", "case-2", "case-6"]
     assert [(other.id, other.relation) for other in hits[0].related] == [("copy-3", "copy"), ("case-4", "instance")]
     assert [other.finality for other in hits[1].related] == ["reversed"]
+    listed = find_similar_cases(knowledge_base, make_query(cases.BURGLARY), among=["case-1", "case-3", "case-4"])
+    assert get_ids(listed) == ["case-3", "case-4"]
     assert set(get_ids(find_similar_cases(knowledge_base, case="case-4"))) == {"case-2", "case-6"}
 
 
