@@ -64,16 +64,11 @@ def score_tags(records: dict[str, Record], rows: dict[str, dict[str, Any]], trai
     for identifier, row in rows.items():
         for event_type, numbers in EVENT_TAGS.items():
             events = [event for event in records[identifier].events if event.type == event_type]
-            common = [event for event in events if event.get_arguments("isCommon") and not event.negated]
-            variants = {event_type: events}
-            if "isCommon" in load_ontology().get_roles(event_type):
-                variants[f"{event_type} (common, not denied)"] = common
             tags = {f"DV{number}" for number in numbers}
-            for name, selected in variants.items():
-                tables["train" if identifier in train_ids else "other", name].add_sets(
-                    {s["start"] for s in row["sentences"] if tags & set(s["tags"])},
-                    {s["start"] for s in row["sentences"] if any(s["start"] <= e.start < s["end"] for e in selected)},
-                )
+            tables["train" if identifier in train_ids else "other", event_type].add_sets(
+                {s["start"] for s in row["sentences"] if tags & set(s["tags"])},
+                {s["start"] for s in row["sentences"] if any(s["start"] <= e.start < s["end"] for e in events)},
+            )
     print(f"{len(rows.keys() & train_ids)} train texts, {len(rows.keys() - train_ids)} other texts")
     for (group, name), counts in sorted(tables.items()):
         print(group, name, counts.summarize())

@@ -49,8 +49,10 @@ def _find_replies(topic: str, rule: dict[str, Any], own: Sequence[Statement], ac
     """Return the clauses that admit or deny `topic` by name (所述分居时间属实), and short replies to the judge."""
     replies = []
     for clause in iter_clauses(own):
-        if has_cue(f"topics.{topic}", clause.text):
-            if has_cue("answer.denial", clause.text):
+        if mention := get_cue(f"topics.{topic}").search(clause.text):
+            # The accused's 我从未殴打原告 is a denial even where the model finds no event in it.
+            is_negated = "actor" in rule and has_cue("denial.before", clause.text[: mention.start()])
+            if is_negated or has_cue("answer.denial", clause.text):
                 replies.append(clause.quote("denies"))
             elif has_cue("answer.admission", clause.text):
                 replies.append(clause.quote("admits"))

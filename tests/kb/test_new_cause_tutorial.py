@@ -8,6 +8,8 @@ from extractor.brat import read_brat
 from ontology.schema import load_ontology
 
 ROOT = Path(__file__).parents[2]
+# Fewer epochs than the tutorial's keep the test short.
+EXTRA_OPTIONS = {"train": ("--epochs", "7"), "query": ("--json",)}
 
 
 def test_tutorial_commands_give_lending_events(run_kb, tmp_path, monkeypatch):
@@ -15,7 +17,8 @@ def test_tutorial_commands_give_lending_events(run_kb, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     tutorial = (ROOT / "docs" / "new-cause.md").read_text(encoding="utf-8")
     for command in re.findall(r"^kb (.*)", tutorial, re.MULTILINE):
-        result = run_kb(*shlex.split(command), *(["--json"] if command.startswith("query") else []))
+        name, *arguments = shlex.split(command)
+        result = run_kb(name, *arguments, *EXTRA_OPTIONS.get(name, ()))
         assert result.exit_code == 0, (command, result.stderr)
 
     assert ("Borrow", "found") in {(row["type"], row["status"]) for row in json.loads(result.stdout)}

@@ -45,6 +45,7 @@ def test_request_state(defence, topic, expected):
     [
         (VIOLENCE, "我不想多说。", "unanswered"),
         (VIOLENCE, "原告所述不属实。", "disputed"),
+        (VIOLENCE, "我从未殴打原告。", "disputed"),
         (VIOLENCE, "原告所述属实。", "agreed"),
         (VIOLENCE, "原告所述结婚时间属实。", "unanswered"),
         (VIOLENCE, "我从未[DomesticViolence:殴打]原告。", "disputed"),

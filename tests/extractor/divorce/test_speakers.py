@@ -8,7 +8,10 @@ COMPLAINT = (
     "民事起诉状\n原告：岑某，女。\n被告：樊某，男。\n诉讼请求：\n1.判决离婚；\n2.儿子由我抚养。\n"
     "事实与理由：\n[perpetrator:他]经常[DomesticViolence:打]我。\n此致\n某县人民法院\n具状人：岑某\n2023年6月1日"
 )
-ANSWER = "答辩状\n答辩人：樊某，男。\n就离婚[FamilyConflict:纠纷]一案，答辩如下：\n我同意离婚，儿子应由我抚养。[perpetrator:我]没有[DomesticViolence:打]她。"
+ANSWER = (
+    "答辩状\n答辩人：樊某，男。\n就离婚[FamilyConflict:纠纷]一案，答辩如下：\n"
+    "我同意离婚，儿子应由我抚养。[perpetrator:我]没有[DomesticViolence:打]她。"
+)
 COURT_RECORD = (
     "庭审笔录\n原告：岑某\n被告：樊某\n审：原告陈述。\n原：我要求离婚，被告[BadHabit:赌博]。\n"
     "审：被告是否同意离婚？\n被：不同意。\n审：被告是否[BadHabit:赌博]？\n被：{reply}。\n"
