@@ -22,7 +22,7 @@ import numpy as np
 
 import kb
 from extractor.features import compute_features
-from extractor.features.weighting import GROUP_NORMS, compute_groups
+from extractor.features.weighting import BARE_FACTS_GROUP_NORMS, compute_groups
 from extractor.records import build_record, detect_cause
 from kb.retrieval.scoring import Scorer
 from kb.retrieval.similar import find_similar_cases
@@ -146,9 +146,11 @@ def score_fitted_groups(knowledge_base: kb.KnowledgeBase, queries: Sequence[Row]
     print_metrics(f"group norms fitted, {FOLD_COUNT}-fold cross-validation", queries, rankings)
     multipliers = fit_multipliers(scores, queries)
     norms = (
-        GROUP_NORMS[name] * (m / multipliers[0]) ** 0.5 for name, m in zip(FITTED_GROUPS, multipliers, strict=True)
+        BARE_FACTS_GROUP_NORMS[name] * m / multipliers[0] for name, m in zip(FITTED_GROUPS, multipliers, strict=True)
     )
-    print("norms fitted to all queries:", *(f"{n}={norm:.2f}" for n, norm in zip(FITTED_GROUPS, norms, strict=True)))
+    print(
+        "query norms fitted to all queries:", *(f"{n}={norm:.2f}" for n, norm in zip(FITTED_GROUPS, norms, strict=True))
+    )
 
 
 def score_queries(knowledge_base: kb.KnowledgeBase, queries: Sequence[Row], records: Sequence[Record]) -> None:

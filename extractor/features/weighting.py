@@ -8,7 +8,7 @@ import numpy as np
 from extractor.features.charge_model import load_charge_model
 from extractor.features.charges import get_statutory_charge
 from extractor.features.elements import find_elements, list_circumstances
-from extractor.features.facts import extract_facts, select_fact_events
+from extractor.features.facts import extract_facts, is_bare_facts, select_fact_events
 from extractor.features.quantities import compute_bands, measure_quantities
 from extractor.features.terms import select_terms
 from ontology.record import Feature, Record
@@ -29,6 +29,8 @@ GROUP_NORMS = {
 }
 # Without a charge, the cause and the events say what kind of case it is.
 NON_CRIMINAL_GROUP_NORMS = GROUP_NORMS | {"cause": 0.35, "event": 0.3, "issue": 0.3}
+# A description leaves out many details, and no court has found those that it has.
+BARE_FACTS_GROUP_NORMS = GROUP_NORMS | {"element": 0.12, "circumstance": 0.12, "quantity": 0.15}
 PREDICTED_CHARGE_COUNT = 10
 # A further charge weakens the others less than unit length would: a case can be similar in one of its crimes.
 CHARGE_COUNT_EXPONENT = -0.25
@@ -39,7 +41,8 @@ Group = dict[str, float]
 
 def weigh_features(record: Record, ontology: Ontology) -> tuple[Feature, ...]:
     """Return the features of `record`, each group scaled by its entry in GROUP_NORMS."""
-    norms = GROUP_NORMS if record.cause == "criminal" else NON_CRIMINAL_GROUP_NORMS
+    criminal_norms = BARE_FACTS_GROUP_NORMS if is_bare_facts(record) else GROUP_NORMS
+    norms = criminal_norms if record.cause == "criminal" else NON_CRIMINAL_GROUP_NORMS
     return tuple(
         Feature(key, round(norms[name] * weight, 4))
         for name, group in compute_groups(record, ontology).items()

@@ -1,12 +1,12 @@
 """What two records have in common and where they differ, in a lawyer's words."""
 
+import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
 from functools import cache
 
 from msgspec import Struct
 
-from extractor.features.bm25 import get_highest_idf
 from extractor.features.elements import load_elements
 from extractor.features.facts import extract_facts, select_fact_events, select_fact_sections
 from extractor.features.quantities import SCALES, measure_quantities
@@ -53,25 +53,29 @@ def compare_records(query: Record, other: Record, ontology: Ontology) -> Compari
         term: weight * others["term"][term] for term, weight in own["term"].items() if term in others["term"]
     }
     reasons, differences = _compare_charges(query, other, own, others)
-    labels = _load_labels(ontology)
+    labels, elements = _load_labels(ontology), load_elements()
     for kind, template in (
         ("event", Statement("均有{}事件", "both tell of {}")),
-        ("element", Statement("均为：{}", "in both: {}")),
+        ("element", Statement("共同点：{}", "in both: {}")),
         ("circumstance", Statement("均有情节：{}", "both have the circumstances: {}")),
         ("issue", Statement("争议焦点均有：{}", "both dispute: {}")),
         ("rejected", Statement("均未获认定：{}", "both courts rejected: {}")),
     ):
         if names := _select_named(kind, (name for name in own[kind] if name in others[kind]), ontology):
             reasons.append(template.fill(join_labels(labels.get((kind, name), name) for name in names)))
-    for template, features, absent_from in (
-        (Statement("仅该案有：{}", "only in this case: {}"), others, own),
-        (Statement("仅待决案件有：{}", "only in the query: {}"), own, others),
+    facts, other_facts = extract_facts(query), extract_facts(other)
+    for template, features, absent_from, absent_facts in (
+        (Statement("仅该案有：{}", "only in this case: {}"), others, own, facts),
+        (Statement("仅待决案件有：{}", "only in the query: {}"), own, others, other_facts),
     ):
         unshared = [
             labels.get((kind, name), name)
             for kind in ("event", "circumstance", "element")
             for name in _select_named(kind, features[kind], ontology)
-            if name not in absent_from[kind] and (kind != "event" or query.cause != "criminal")
+            if name not in absent_from[kind]
+            and (kind != "event" or query.cause != "criminal")
+            # The trees can miss an element, so its absence is stated only if the text has no word for it.
+            and not (kind == "element" and name in elements and re.search(elements[name].pattern, absent_facts))
         ]
         if unshared:
             differences.append(template.fill(join_labels(unshared)))
@@ -82,7 +86,7 @@ def compare_records(query: Record, other: Record, ontology: Ontology) -> Compari
         (reasons if is_close else differences).append(statement)
     if provisions := [name for name in own["provision"] if name in others["provision"]]:
         reasons.append(Statement("均适用{}", "both apply {}").fill(format_provisions(provisions)))
-    if phrases := _find_shared_phrases(extract_facts(query), extract_facts(other), shared_terms):
+    if phrases := _find_shared_phrases(facts, other_facts, shared_terms):
         reasons.append(Statement("事实中均提到：{}", "both accounts mention: {}").fill(join_labels(phrases)))
     if not reasons and own["cause"].keys() & others["cause"].keys():
         reasons.append(Statement("案由相同", "the cause of action is the same"))
@@ -191,6 +195,9 @@ def _compare_quantities(query: Record, other: Record) -> list[tuple[bool, Statem
 
 def _find_shared_phrases(facts: str, other_facts: str, shared_terms: Mapping[str, float]) -> list[str]:
     """Join overlapping shared bigrams into the longest phrases that occur in both texts."""
+    # Imported late: `kb search` and `kb stats` use this module and need no numpy.
+    from extractor.features.bm25 import get_highest_idf
+
     weights: dict[str, float] = {}
     start = 0
     while start < len(facts) - 1:

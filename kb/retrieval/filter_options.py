@@ -51,7 +51,9 @@ def add_filter_options(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run_command(**arguments: Any) -> None:
         values = {name: arguments.pop(name) for name in _OPTIONS}
-        given = {name: tuple(v) if isinstance(v, list) else v for name, v in values.items() if v is not None}
+        given: dict[str, Any] = {
+            name: tuple(v) if isinstance(v, list) else v for name, v in values.items() if v is not None
+        }
         command(filters=Filters(**given), **arguments)
 
     parameters = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "filters"]

@@ -187,7 +187,7 @@ def _describe_case(case: ReportCase) -> Iterator[Block]:
     age = "" if case.is_recent or not hit.date or hit.guiding_case else f"（已逾{RECENT_YEARS}年）"
     details = [hit.court, hit.date and hit.date + age, INSTANCES.get(record.instance or "")]
     yield _create_field(
-        "裁判情况", "，".join(filter(None, [*details, case.is_included and "由检索人指定列入"])) or "不明"
+        "裁判情况", "，".join(filter(None, [*details, "由检索人指定列入" * case.is_included])) or "不明"
     )
     if hit.finality == "unknown":
         yield Block("warning", "是否生效不明：本库无法确认该裁判已经生效，引用前请核实。")

@@ -100,7 +100,7 @@ def find_similar_cases(
     judgment_count = knowledge_base.store.count_records()
     filters = create_filters(filters, filter_values)
     selection = select_judgments(knowledge_base, filters) if filters else None
-    allowed_ids = selection and selection.judgment_ids
+    allowed_ids = selection.judgment_ids if selection else None
     among_ids = None
     if among is not None:
         among_ids = {judgment_id for reference in among for judgment_id in knowledge_base.store.find_ids(reference)}

@@ -58,6 +58,14 @@ def test_wording_outside_the_facts_breaks_a_tie(embedded_knowledge_base):
     assert (get_ids(hits), hits[0].score) == (["case-3", "case-2", "case-1"], 1)
 
 
+def test_element_that_the_text_mentions_is_no_difference(collection):
+    query = make_query(cases.BURGLARY)
+    other = replace(query, features=(*query.features, Feature("element:valuables", 1), Feature("element:phone", 1)))
+    assert list(map(str, compare_judgments(collection, query, other).differences)) == [
+        "only in this case: involved a phone"
+    ]
+
+
 def test_distant_sums_are_a_difference(collection):
     large_theft = make_case(9, cases.BURGLARY, make_party(amount=500_000))
     comparison = compare_judgments(collection, "case-1", large_theft)
