@@ -19,6 +19,7 @@ class RecordFormat(StrEnum):
     TREE = "tree"
     JSONL = "jsonl"
     BRAT = "brat"
+    HTML = "html"
 
 
 FormatOption = Annotated[
@@ -42,6 +43,11 @@ def write_records(
         _write_brat_files(records, output_path)
         return
     with open_output(output_path) as stream:
+        if record_format is RecordFormat.HTML:
+            from kb.web.rendering import render_standalone_page
+
+            stream.writelines(part.encode() for part in render_standalone_page(records, finality))
+            return
         for record in records:
             if record_format is RecordFormat.JSONL:
                 stream.write(f"{encode_json(record)}\n".encode())

@@ -62,7 +62,8 @@ def _describe_response(result_type: Any = None, *suffixes: str, status_code: int
         SCHEMAS.update(components)
         return {"application/json": {"schema": schema}}
 
-    content = (describe_json(result_type) if result_type else {}) | {MEDIA_TYPES[suffix]: {} for suffix in suffixes}
+    content = describe_json(result_type) if result_type else {}
+    content.update({MEDIA_TYPES[suffix]: {} for suffix in suffixes})
     error = {"description": "The request was refused.", "content": describe_json(Error)}
     responses = {status_code: {"content": content}, "4XX": error}
     return {"status_code": status_code, "response_class": Response, "responses": responses}

@@ -15,7 +15,7 @@ from starlette.exceptions import HTTPException
 
 from kb.knowledge_base import KnowledgeBase
 from kb.web import api, pages
-from kb.web.collection import warm_caches
+from kb.web.collection import compute_overview, compute_sentencing, warm_caches
 from kb.web.errors import RequestError
 from kb.web.rendering import STATIC_DIRECTORY
 from kb.web.responses import create_error_response, get_translator
@@ -24,6 +24,10 @@ from kb.web.settings import Settings
 from kb.web.uploads import JobQueue
 from kb.web.workspace import Workspace
 from ontology.errors import KnowledgeBaseError
+from queries.filters import Filters
+
+# The sentencing figures of this many of the commonest charges are computed on starting.
+PRELOADED_CHARGE_COUNT = 10
 
 
 class _Application(FastAPI):
@@ -72,6 +76,8 @@ def _preload(workspace: Workspace) -> None:
     try:
         workspace.load_extractor()
         warm_caches(workspace.knowledge_base)
+        for charge in list(compute_overview(workspace.knowledge_base).charges)[:PRELOADED_CHARGE_COUNT]:
+            compute_sentencing(workspace.knowledge_base, Filters(charges=(charge,)))
     except KnowledgeBaseError as error:
         logging.getLogger("kb").warning(str(error))
 

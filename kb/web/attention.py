@@ -30,7 +30,7 @@ class WeightedText(Struct, frozen=True):
 class EdgeExplanation(Struct, frozen=True, kw_only=True, rename="camel"):
     """`text`, from offset `start`, is the edge's sentences. `pedals` is empty if the model does not find it again.
 
-    `type_weights` has the weight that the parent's event type, and each supertype, gives each candidate argument.
+    `type_weights` has the weight that the parent's event type, and each supertype, gives the arguments in the trees.
     """
 
     parent: Node
@@ -73,6 +73,12 @@ def explain_edge(extractor: "Extractor", record: Record, parent: Node, child: No
 
     edges = (edge for edge in attention.edges if is_span_of(edge.parent, parent) and is_span_of(edge.child, child))
     events = (event for event in attention.events if is_span_of(event.trigger, parent) and event.type == parent.type)
+    # The model also weighs many overlapping candidates that it then discards.
+    nodes = {(node.start, node.end, node.type) for node in iter_nodes((*record.events, *record.mentions))}
+    type_weights = {
+        name: [span for span in convert_spans(spans) if (span.start, span.end, span.label) in nodes]
+        for name, spans in next((event.arguments for event in events), {}).items()
+    }
     start, end = find_window(0)
     return EdgeExplanation(
         parent=parent,
@@ -80,6 +86,6 @@ def explain_edge(extractor: "Extractor", record: Record, parent: Node, child: No
         start=start,
         text=record.text[start:end],
         pedals=next((convert_spans(edge.pedals) for edge in edges), []),
-        type_weights=next(({name: convert_spans(s) for name, s in e.arguments.items()} for e in events), {}),
+        type_weights=type_weights,
         is_same_model=record.model_version == extractor.model_version,
     )

@@ -35,7 +35,7 @@ def place_nodes(nodes: Sequence["GraphNode"]) -> tuple[dict[str, Box], int]:
     columns = [[node for node in nodes if node.column == index] for index in range(len(GRAPH_COLUMNS))]
     heights = {node.id: 48 if node.detail or node.column == 1 else 30 for node in nodes}
     total_height = max(sum(heights[node.id] + GRAPH_ROW_GAP for node in column) for column in columns)
-    boxes = {}
+    boxes: dict[str, Box] = {}
     for (x, width), column in zip(GRAPH_COLUMNS, columns, strict=True):
         gap = (total_height - sum(heights[node.id] for node in column)) // max(1, len(column))
         tops = accumulate((heights[node.id] + gap for node in column), initial=gap // 2)

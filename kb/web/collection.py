@@ -1,5 +1,6 @@
 """Results that depend on the whole collection. Each is computed once for a revision of the knowledge base."""
 
+import math
 from collections.abc import Callable, Hashable
 from functools import lru_cache, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -8,20 +9,21 @@ from msgspec import Struct
 
 from kb.knowledge_base import KnowledgeBase
 from kb.retrieval.comparison import Passage
-from kb.retrieval.search import Quotation, SearchHits, open_text_index, search_text
+from kb.retrieval.search import Quotation, open_text_index, quote_matches, search_text
 from kb.retrieval.selection import select_judgments
 from kb.retrieval.similar import SimilarCases
 from kb.retrieval.statistics import compute_query_sentencing
 from kb.retrieval.wording import Statement, describe_outcome
+from kb.web.errors import RequestError
 from ontology.masking import mask_record
 from ontology.record import Record
+from ontology.schema import load_ontology
+from queries.boolean import evaluate_expression, list_positive_phrases, parse_expression
 from queries.filters import Filters
 from queries.sentencing import SentencingFigures
 from queries.statements import Row
 
 PAGE_SIZE = 20
-# A search quotes every hit up to the requested page, so its pages are limited.
-MAX_SEARCH_PAGE = 50
 CACHE_SIZE = 32
 QUERY_TIMEOUT_SECONDS = 30.0
 
@@ -96,11 +98,11 @@ def _cache_by_revision(
 
 def warm_caches(knowledge_base: KnowledgeBase) -> None:
     """Compute what the first pages after a start or an ingest would wait for."""
-    open_text_index(knowledge_base).update()
     # A query brings the graph up to date, and so settles the revision under which the results are cached.
     knowledge_base.count()
     compute_overview(knowledge_base)
     _list_newest_ids(knowledge_base)
+    open_text_index(knowledge_base).update()
 
 
 @_cache_by_revision
@@ -108,42 +110,40 @@ def compute_overview(knowledge_base: KnowledgeBase) -> Overview:
     groups: dict[str, Any] = {
         name: {row["name"]: row["total"] for row in knowledge_base.query(cypher)} for name, cypher in _COUNTS.items()
     }
-    return Overview(**knowledge_base.count(), **groups)
+    return Overview(**{**knowledge_base.count(), **groups})
 
 
 def list_judgments(
     knowledge_base: KnowledgeBase, filters: Filters, page: int, expression: str, section: str, refused: bool
 ) -> Listing:
     """Return page `page` of the judgments that match `filters` and the search `expression`, which may be empty."""
-    hits = {}
-    if expression.strip():
-        page = min(page, MAX_SEARCH_PAGE)
-        found = _search_text(knowledge_base, expression, section, refused, filters, page * PAGE_SIZE)
-        hits = {hit.id: hit for hit in found}
-        judgment_ids, total, excluded = list(hits), found.total, found.excluded
-        page_count = min(_count_pages(total), MAX_SEARCH_PAGE)
-    else:
-        judgment_ids, excluded = _select_ids(knowledge_base, filters)
-        total, page_count = len(judgment_ids), _count_pages(len(judgment_ids))
+    phrases = list_positive_phrases(parse_expression(expression)) if expression.strip() else None
+    sections = (section,) if section else ()
+    if section and section not in load_ontology().sections:
+        raise RequestError(422, "invalid_parameter", name="section")
+    judgment_ids, excluded = _select_ids(knowledge_base, filters)
+    refusals = {}
+    if phrases is not None and refused:
+        refusals = _find_refusals(knowledge_base, expression, sections, filters)
+        judgment_ids = list(refusals)
+    elif phrases is not None:
+        judgment_ids = _search_ids(knowledge_base, expression, sections, filters)
+    page_count = max(1, math.ceil(len(judgment_ids) / PAGE_SIZE))
     page = min(page, page_count)
     judgments = []
     for judgment in knowledge_base.store.iter_judgments(judgment_ids[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]):
-        record, hit = mask_record(judgment.record), hits.get(judgment.record.id)
+        record = mask_record(judgment.record)
         names = ("id", "source", "case_number", "court", "date", "cause", "guiding_case", "charges")
         judgments.append(
             ListedJudgment(
                 **{name: getattr(record, name) for name in names},
                 finality=judgment.finality,
                 outcome=describe_outcome(record),
-                matches=hit.matches if hit else [],
-                refusal=hit.refusal if hit else None,
+                matches=quote_matches(record, phrases, sections) if phrases else [],
+                refusal=refusals.get(record.id),
             )
         )
-    return Listing(judgments, total, page, page_count, excluded)
-
-
-def _count_pages(total: int) -> int:
-    return max(1, -(-total // PAGE_SIZE))
+    return Listing(judgments, len(judgment_ids), page, page_count, excluded)
 
 
 @_cache_by_revision
@@ -160,10 +160,24 @@ def _select_ids(knowledge_base: KnowledgeBase, filters: Filters) -> tuple[list[s
 
 
 @_cache_by_revision
-def _search_text(
-    knowledge_base: KnowledgeBase, expression: str, section: str, refused: bool, filters: Filters, top: int
-) -> SearchHits:
-    return search_text(knowledge_base, expression, section=section or (), refused=refused, top=top, filters=filters)
+def _search_ids(
+    knowledge_base: KnowledgeBase, expression: str, sections: tuple[str, ...], filters: Filters
+) -> list[str]:
+    """Return the matches in the cached order of dates. `search_text` would look up the date of each."""
+    index, (judgment_ids, _) = open_text_index(knowledge_base), _select_ids(knowledge_base, filters)
+    index.update()
+    matched_ids = evaluate_expression(
+        parse_expression(expression), lambda phrase: index.find_ids(phrase, sections), lambda: set(judgment_ids)
+    )
+    return list(filter(matched_ids.__contains__, judgment_ids))
+
+
+@_cache_by_revision
+def _find_refusals(
+    knowledge_base: KnowledgeBase, expression: str, sections: tuple[str, ...], filters: Filters
+) -> dict[str, Passage | None]:
+    hits = search_text(knowledge_base, expression, section=sections, refused=True, filters=filters)
+    return {hit.id: hit.refusal for hit in hits}
 
 
 @_cache_by_revision

@@ -111,7 +111,7 @@ def show_comparison(request: Request, workspace: p.WorkspaceParameter, first: st
     ontology, (query, other) = workspace.ontology, (case.record for case in cases)
     comparison = compare_records(query, other, ontology)
     readings = [
-        build_reading(record, ontology, [(passage.start, passage.end) for passage in passages])
+        select_facts(build_reading(record, ontology, [(passage.start, passage.end) for passage in passages]))
         for record, passages in (
             (query, compare_records(other, query, ontology).passages),
             (other, comparison.passages),
@@ -130,12 +130,12 @@ def show_collection(
     refused: bool = False,
     page: p.Page = 1,
 ) -> Response:
-    context = {"overview": collection.compute_overview(workspace.knowledge_base), "filters": filters}
+    overview = collection.compute_overview(workspace.knowledge_base)
     try:
         listing = collection.list_judgments(workspace.knowledge_base, filters, page, q, section, refused)
     except KnowledgeBaseError as error:
-        return render_form_error(request, "collection.html", error, listing=None, **context)
-    return render_page(request, "collection.html", listing=listing, **context)
+        return render_form_error(request, "collection.html", error, listing=None, overview=overview)
+    return render_page(request, "collection.html", listing=listing, overview=overview)
 
 
 @router.get("/graph")

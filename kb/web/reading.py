@@ -114,6 +114,10 @@ def is_trigger(node: Node) -> bool:
     return node.role is None and node.status is not None
 
 
+def is_judgment(record: Record) -> bool:
+    return bool(record.case_number or record.court) or any(section.name == "verdict" for section in record.sections)
+
+
 def _group_paragraphs(segments: Sequence[Segment], sections: Sequence[Section]) -> list[Paragraph]:
     names = {section.start: section.name for section in sections}
     paragraphs = [Paragraph(None, [])]

@@ -14,7 +14,7 @@ import jinja2
 from kb.output import format_value
 from kb.retrieval import wording
 from kb.web import charts
-from kb.web.reading import build_reading, is_trigger, mark_text
+from kb.web.reading import build_reading, is_judgment, is_trigger, mark_text
 from kb.web.translation import Translator, load_table
 from ontology.masking import mask_record, mask_text
 from ontology.record import Record
@@ -67,6 +67,7 @@ def create_environment(language: str, ontology: Ontology) -> jinja2.Environment:
         wording=wording,
         mark_text=mark_text,
         is_trigger=is_trigger,
+        is_judgment=is_judgment,
         get_names=lambda table: list(load_table("strings")[table]),
         separator="、" if language == "zh" else ", ",
     )

@@ -8,7 +8,15 @@ from extractor.divorce import complete_record
 from ontology.record import Failure, Record
 from ontology.schema import load_ontology
 from ontology.trees import Section
-from tests.kb.retrieval.cases import BURGLARY, add_features, make_appeal, make_case, make_collection, make_party
+from tests.kb.retrieval.cases import (
+    BURGLARY,
+    PICKPOCKETING,
+    add_features,
+    make_appeal,
+    make_case,
+    make_collection,
+    make_party,
+)
 from tests.records import make_node
 
 MARKUP = '<img src=x onerror="alert(1)"></script><b>粗</b>{{7*7}}'
@@ -58,6 +66,7 @@ def make_records():
     records[0] = make_case(
         1, f"2021年3月2日，{BURGLARY}", party, reasoning="本院认为，指控成立。\n" * 60, date="2021-06-01"
     )
+    records[2] = make_case(3, PICKPOCKETING, reasoning="本院认为，孙某系被抓获，不构成自首。")
     records += [
         make_case(number, f"被告人某某第{number}次窃得电动车。", make_party(months=number % 12 + 6), date="2019-01-01")
         for number in range(10, 34)
@@ -73,7 +82,7 @@ def make_records():
         court=MARKUP,
         date="2022-01-01",
     )
-    appeal = make_appeal(41, records[1], "upheld")
+    appeal = make_appeal(41, records[1], "upheld", facts="原判认定事实清楚。")
     return [*map(add_larceny, [*records, appeal, markup_case]), make_divorce()]
 
 

@@ -19,7 +19,7 @@ def get_ids(listing):
     return [judgment["id"] for judgment in listing["judgments"]]
 
 
-@pytest.mark.parametrize(("query", "total"), [("", 33), ("charges=盗窃", 29), ("q=窃得", 28)])
+@pytest.mark.parametrize(("query", "total"), [("", 33), ("charges=盗窃", 29), ("q=窃得", 27)])
 def test_pages_of_a_listing_cover_every_match_once_newest_first(client, query, total):
     first, second, beyond = (client.get(f"/api/judgments?{query}&page={page}").json() for page in (1, 2, 9))
     assert (first["total"], first["pageCount"], len(first["judgments"])) == (total, 2, 20)
@@ -27,6 +27,22 @@ def test_pages_of_a_listing_cover_every_match_once_newest_first(client, query, t
     dates = [judgment["date"] for judgment in first["judgments"] + second["judgments"]]
     assert dates == sorted(dates, reverse=True)
     assert beyond == second
+
+
+@pytest.mark.parametrize(
+    ("expression", "options"),
+    [
+        ("项链 OR 手机", {}),
+        ("NOT 窃得", {"charges": "盗窃"}),
+        ("离婚", {"section": "defence"}),
+        ("自首", {"refused": True}),
+    ],
+)
+def test_a_search_is_that_of_the_python_api(client, collection, expression, options):
+    listing = client.get("/api/judgments", params={"q": expression, **options}).json()
+    expected = [(hit.id, len(hit.matches), bool(hit.refusal)) for hit in collection.search(expression, **options)]
+    assert expected
+    assert [(j["id"], len(j["matches"]), bool(j["refusal"])) for j in listing["judgments"]] == expected
 
 
 def test_cached_results_follow_another_writer(embedded_knowledge_base):
@@ -84,6 +100,11 @@ def test_the_shipped_model_explains_the_edges_that_it_finds(collection):
         pedals = client.get("/api/attention", params=edge).json()["pedals"]
         assert sum(pedal["weight"] for pedal in pedals) == pytest.approx(1, abs=0.02)
         assert "<svg" in client.get("/fragments/attention", params=edge).text
+
+
+def test_the_ontology_is_json_or_turtle(client):
+    assert client.get("/api/ontology").json()["event_types"]["Larceny"]["parent"] == "PropertyInfringement"
+    assert "Larceny" in client.get("/api/ontology?format=ttl").text
 
 
 def test_issues_are_those_of_a_divorce(client):

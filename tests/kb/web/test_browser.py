@@ -10,7 +10,7 @@ from kb.web.settings import Settings
 from tests.kb.web.browser import run_server
 from tests.kb.web.cases import FACTS, IDENTITY_NUMBER, MARKUP, MARKUP_ID, make_records
 
-TIMEOUT_MILLISECONDS = 60_000
+TIMEOUT_MILLISECONDS = 30_000
 NARROW_VIEWPORT = {"width": 390, "height": 800}
 
 expect.set_options(timeout=TIMEOUT_MILLISECONDS)
@@ -138,7 +138,7 @@ def test_the_collection_is_paged_searched_filtered_and_downloaded(page, tmp_path
     expect(page.locator(".listing article")).to_have_count(13)
     page.fill("[name=q]", "项链 AND NOT 戒指")
     page.keyboard.press("Enter")
-    expect(page.locator(".listing mark")).to_have_text(["项链", "项链"])
+    expect(page.locator(".listing mark")).to_have_text(["项链"])
     page.get_by_role("link", name="受贿罪").click()
     expect(page.locator(".listing article")).to_have_count(1)
     expect(page.locator("[name=charges]")).to_have_value("受贿罪")
@@ -185,6 +185,8 @@ def test_dropped_files_are_added_with_progress(page, embedded_knowledge_base):
         page.reload()
         page.get_by_role("link", name="查看文书库").click()
         expect(page.locator(".listing h2")).to_have_text("<i>判决.txt")
+        # A request that outlived the server would be a console error.
+        page.close()
 
 
 def test_the_language_switch_keeps_the_page_and_lasts(page):
@@ -202,6 +204,7 @@ def test_the_token_is_entered_once(page, collection):
         page.fill("[name=token]", "a-token-for-these-tests")
         page.keyboard.press("Enter")
         expect(page.locator(".totals")).to_contain_text("33")
+        page.close()
 
 
 @pytest.mark.parametrize("language", ["zh", "en"])

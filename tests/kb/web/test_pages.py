@@ -60,6 +60,7 @@ def test_facts_reach_neither_the_url_nor_the_collection(client, collection):
     response = client.post("/", data={"text": FACTS})
     assert re.fullmatch(r"id=draft-[\w-]+", response.url.query.decode())
     assert "（2020）某0101刑初1号" in response.text
+    assert "法院认定" not in response.text
     assert collection.store.count_records() == 33
 
 
@@ -112,3 +113,11 @@ def test_refused_facts_stay_in_the_form(client, text, file, message):
     response = client.post("/", data={"text": text}, files=file and {"file": file})
     assert response.is_client_error
     assert message in response.text and f"{text}</textarea>" in response.text
+
+
+def test_show_and_extract_write_the_page_as_one_file(run_kb, collection, larceny_extractor, tmp_path):
+    shown = run_kb("show", MARKUP_ID, "--format", "html", knowledge_base=collection).stdout
+    assert MARKUP in html.unescape(shown) and MARKUP not in shown and IDENTITY_NUMBER not in shown
+    assert "是否生效不明" in shown and "/static/" not in shown
+    assert run_kb("extract", "--text", FACTS, "--format", "html", "--out", tmp_path / "facts.html").exit_code == 0
+    assert ">窃得</button>" in (tmp_path / "facts.html").read_text(encoding="utf-8")
