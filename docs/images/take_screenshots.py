@@ -19,7 +19,7 @@ TIMEOUT_MILLISECONDS = 120_000
 
 def take_screenshots(url: str) -> None:
     with launch_chromium() as browser:
-        page = browser.new_page(base_url=url, viewport={"width": 1280, "height": 860})
+        page = browser.new_page(base_url=url, viewport={"width": 1280, "height": 820})
         page.set_default_timeout(TIMEOUT_MILLISECONDS)
         page.goto("/")
         page.click("[data-example]")

@@ -17,6 +17,7 @@ from kb.retrieval.similar import SimilarCase
 from kb.web import collection, named_queries
 from kb.web import parameters as p
 from kb.web.attention import EdgeExplanation, explain_edge, find_edge
+from kb.web.errors import RequestError
 from kb.web.neighbourhood import Neighbourhood, build_neighbourhood
 from kb.web.rendering import render_standalone_page
 from kb.web.responses import MEDIA_TYPES, create_download, create_json_response, get_translator
@@ -28,6 +29,8 @@ from ontology.schema import PACKAGED_PATHS
 from queries.catalog import ReadyMadeQuery, list_queries
 from queries.filters import Filters
 from queries.sentencing import SentencingFigures
+
+MAX_PROPOSED_MONTHS = 1200
 
 router = APIRouter(prefix="/api")
 # The JSON Schema of each type that a route returns.
@@ -160,6 +163,8 @@ def download_report(
     exclude: Annotated[list[str] | None, Query(description="The ids of cases to leave out.")] = None,
 ) -> Response:
     """Write the search report (类案检索报告)."""
+    if proposed_months is not None and not 0 < proposed_months <= MAX_PROPOSED_MONTHS:
+        raise RequestError(422, "invalid_parameter", name="proposed_months")
     report = build_report(
         workspace.knowledge_base,
         case.record if case.is_draft else None,
@@ -169,7 +174,7 @@ def download_report(
         exclude=exclude or (),
         author=author.strip() or None,
         own_court=own_court.strip() or None,
-        proposed_months=proposed_months if proposed_months and proposed_months > 0 else None,
+        proposed_months=proposed_months,
     )
     return create_download(render_report(report, format), "类案检索报告", format)
 

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import AsyncIterator
+from concurrent.futures import CancelledError
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from typing import Any
@@ -21,8 +22,10 @@ from kb.web.rendering import STATIC_DIRECTORY
 from kb.web.responses import create_error_response, get_translator
 from kb.web.security import SecurityMiddleware
 from kb.web.settings import Settings
+from kb.web.translation import Translator
 from kb.web.uploads import JobQueue
 from kb.web.workspace import Workspace
+from loaders.readers import create_document
 from ontology.errors import KnowledgeBaseError
 from queries.filters import Filters
 
@@ -47,10 +50,18 @@ def create_app(knowledge_base: KnowledgeBase, settings: Settings | None = None, 
 
     @asynccontextmanager
     async def run_lifespan(app: FastAPI) -> AsyncIterator[None]:
+        is_stopping = threading.Event()
+        preloader = threading.Thread(target=_preload, args=[workspace, is_stopping])
         if preload:
-            threading.Thread(target=_preload, args=[workspace], daemon=True).start()
-        yield
-        await run_in_threadpool(job_queue.close)
+            preloader.start()
+        try:
+            yield
+        finally:
+            # Both threads use the knowledge base, which the caller closes next.
+            is_stopping.set()
+            await run_in_threadpool(job_queue.close)
+            if preload:
+                await run_in_threadpool(preloader.join)
 
     app = _Application(
         title="dhe-kb",
@@ -72,12 +83,23 @@ def create_app(knowledge_base: KnowledgeBase, settings: Settings | None = None, 
     return app
 
 
-def _preload(workspace: Workspace) -> None:
+def _preload(workspace: Workspace, is_stopping: threading.Event) -> None:
+    def check_stopping(*progress: int) -> None:
+        if is_stopping.is_set():
+            raise CancelledError
+
+    knowledge_base = workspace.knowledge_base
     try:
-        workspace.load_extractor()
-        warm_caches(workspace.knowledge_base)
-        for charge in list(compute_overview(workspace.knowledge_base).charges)[:PRELOADED_CHARGE_COUNT]:
-            compute_sentencing(workspace.knowledge_base, Filters(charges=(charge,)))
+        charges = list(compute_overview(knowledge_base).charges)[:PRELOADED_CHARGE_COUNT]
+        check_stopping()
+        # The extractor reads its weights at its first document.
+        list(workspace.load_extractor().extract([create_document(Translator("zh").get_string("home.example"))]))
+        warm_caches(knowledge_base, check_stopping)
+        for charge in charges:
+            check_stopping()
+            compute_sentencing(knowledge_base, Filters(charges=(charge,)))
+    except CancelledError:
+        pass
     except KnowledgeBaseError as error:
         logging.getLogger("kb").warning(str(error))
 

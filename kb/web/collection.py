@@ -96,13 +96,13 @@ def _cache_by_revision(
     return call
 
 
-def warm_caches(knowledge_base: KnowledgeBase) -> None:
-    """Compute what the first pages after a start or an ingest would wait for."""
+def warm_caches(knowledge_base: KnowledgeBase, on_progress: Callable[[int, int], None] | None = None) -> None:
+    """Compute what the first pages after a start or an ingest would wait for. `on_progress` follows the indexing."""
     # A query brings the graph up to date, and so settles the revision under which the results are cached.
     knowledge_base.count()
     compute_overview(knowledge_base)
     _list_newest_ids(knowledge_base)
-    open_text_index(knowledge_base).update()
+    open_text_index(knowledge_base).update(on_progress)
 
 
 @_cache_by_revision

@@ -59,18 +59,22 @@ class SavedFiles:
             self._names[path] = mask_text(name)
         self._sizes = {path: path.stat().st_size for path in self._names}
         self._finished_bytes = 0
+        self._outcome_count = 0
         self._read_progress = ReadProgress()
 
     def close(self) -> None:
         self._directory.cleanup()
 
-    def get_progress(self) -> float:
-        return (self._finished_bytes + self._read_progress.consumed_bytes) / max(1, sum(self._sizes.values()))
+    def get_progress(self, finished_count: int) -> float:
+        """Return the share of the work done after `finished_count` outcomes. Reading runs ahead of extraction."""
+        read_share = (self._finished_bytes + self._read_progress.consumed_bytes) / max(1, sum(self._sizes.values()))
+        return read_share * finished_count / max(1, self._outcome_count)
 
     def read_outcomes(self) -> Iterator[Outcome]:
         """Yield what `read_documents` yields, with the client's file name in each `source`."""
         for path, name in self._names.items():
             for outcome in read_documents([path], progress=self._read_progress):
+                self._outcome_count += 1
                 yield replace(outcome, source=outcome.source.replace(format_source(path), name))
             self._read_progress = ReadProgress()
             self._finished_bytes += self._sizes[path]
@@ -119,7 +123,8 @@ class JobQueue:
         knowledge_base = self._workspace.knowledge_base
 
         def update_job(progress: Any) -> None:
-            job.stage, job.input_count, job.progress = progress.stage, progress.input_count, files.get_progress()
+            job.stage, job.input_count = progress.stage, progress.input_count
+            job.progress = max(job.progress, files.get_progress(progress.input_count))
 
         try:
             with closing(files):

@@ -4,12 +4,15 @@ import json
 import re
 import tempfile
 import zipfile
+from contextlib import closing
 
 import openpyxl
 import pytest
+from fastapi import UploadFile
 
 from kb.web import workspace
 from kb.web.rendering import build_url
+from kb.web.uploads import SavedFiles
 from tests.kb.retrieval.cases import make_case
 from tests.kb.web.cases import FACTS, FORMULA, IDENTITY_NUMBER, MARKUP_ID
 from tests.kb.web.conftest import create_client, upload_files
@@ -141,6 +144,13 @@ def test_uploads_are_stored_under_their_own_names_and_leave_no_file(
         assert (report["added"], report["unchanged"], report["updated"]) == (1, 1, 0)
         assert [j["source"] for j in client.get("/api/judgments").json()["judgments"]] == ["../../判决书.txt"] * 2
     assert not list(temporary_directory.iterdir()) and not list(tmp_path.rglob("判决书.txt"))
+
+
+def test_progress_follows_extraction_when_reading_runs_ahead():
+    files = [UploadFile(io.BytesIO(FACTS.encode()), filename=f"{number}.txt") for number in range(4)]
+    with closing(SavedFiles(files)) as saved_files:
+        assert len(list(saved_files.read_outcomes())) == 4
+        assert [saved_files.get_progress(count) for count in (0, 1, 4)] == [0, 0.25, 1]
 
 
 def test_an_uploaded_archive_names_its_members(embedded_knowledge_base, larceny_extractor):

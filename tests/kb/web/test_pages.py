@@ -89,6 +89,7 @@ def test_blank_form_fields_are_no_filters(client):
         ("/queries/missing", 404, "没有这项查询"),
         ("/queries/tools-by-crime?top=x", 400, "正整数"),
         ("/queries/tools-by-crime?top=10001", 400, "10,000"),
+        ("/api/report?id=case-1&proposed_months=1e308", 422, "proposed_months"),
         ("/missing", 404, "此页面不存在"),
     ],
 )
