@@ -28,7 +28,8 @@ _LABEL_PARAMETERS = re.compile(
 def create_model(data: TrainingData, texts: Iterable[str], options: TrainingOptions) -> Pajhee:
     """`texts` gives a new vocabulary its characters."""
     name = options.encoder or str(SHIPPED_MODEL)
-    labels = _list_labels(data) | {"hierarchy": options.hierarchy, "pedal_attention": options.pedal_attention}
+    labels = _list_labels(data)
+    labels.update({"hierarchy": options.hierarchy, "pedal_attention": options.pedal_attention})
     if shape := re.fullmatch(r"([1-9]\d*)x([1-9]\d*)", name):
         frequent = [character for character, count in _count_characters(texts) if count >= MINIMUM_CHARACTER_COUNT]
         vocabulary = Vocabulary({character: index for index, character in enumerate(frequent, 4)})
@@ -138,4 +139,6 @@ def project_embeddings(model: Pajhee, encoder: Any, vocabulary: Vocabulary) -> N
     components = torch.linalg.eigh(vectors.T @ vectors).eigenvectors
     for embedding, deviation in ((model.encoder.get_input_embeddings(), 0.1), (model.section_tagger.embedding, 0.2)):
         projected = vectors @ components[:, -embedding.embedding_dim :]
-        embedding.weight[list(ids.values()), : projected.size(1)] = (projected * deviation / projected.std()).to(model.device)
+        embedding.weight[list(ids.values()), : projected.size(1)] = (projected * deviation / projected.std()).to(
+            model.device
+        )

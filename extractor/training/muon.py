@@ -19,7 +19,9 @@ def orthogonalize_matrices(matrices: Tensor) -> Tensor:
     result = result.bfloat16() if result.is_cuda else result
     for _ in range(5):
         gram = result @ result.mT
-        result = torch.baddbmm(result, torch.baddbmm(gram, gram, gram, beta=_CUBIC, alpha=_QUINTIC), result, beta=_LINEAR)
+        result = torch.baddbmm(
+            result, torch.baddbmm(gram, gram, gram, beta=_CUBIC, alpha=_QUINTIC), result, beta=_LINEAR
+        )
     return result.float()
 
 
@@ -42,4 +44,6 @@ class Muon(torch.optim.Optimizer):
                 torch._foreach_lerp_(momenta, gradients, 1 - MOMENTUM)
                 updates = orthogonalize_matrices(torch.stack(torch._foreach_lerp(gradients, momenta, MOMENTUM)))
                 torch._foreach_mul_(parameters, 1 - group["lr"] * group["weight_decay"])
-                torch._foreach_add_(parameters, updates.contiguous().unbind(), alpha=-0.2 * group["lr"] * max(shape) ** 0.5)
+                torch._foreach_add_(
+                    parameters, updates.contiguous().unbind(), alpha=-0.2 * group["lr"] * max(shape) ** 0.5
+                )

@@ -80,4 +80,6 @@ def _fit_model(
     default_rate = options.learning_rate / (10 if model.encoder.config.hidden_size > 384 else 1)
     rates = [("encoder.", options.encoder_learning_rate or default_rate), ("", options.learning_rate)]
     step_count = math.ceil(options.epochs * sampler.character_count / options.batch_characters)
-    run_training(model, create_batch, compute_loss, Stage("train", step_count, rates, muon_rate=options.learning_rate), options)
+    run_training(
+        model, create_batch, compute_loss, Stage("train", step_count, rates, muon_rate=options.learning_rate), options
+    )

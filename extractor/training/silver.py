@@ -47,9 +47,7 @@ def write_silver_labels(data: TrainingData, augmenter: Augmenter, options: Train
         for number, lines in enumerate(results):
             file.write(lines)
             if number % 50 == 0:
-                logger.info(
-                    "silver labels: %d of %d documents", written_count + number * CHUNK_SIZE, len(documents)
-                )
+                logger.info("silver labels: %d of %d documents", written_count + number * CHUNK_SIZE, len(documents))
     return path
 
 

@@ -19,7 +19,17 @@ def labels(tmp_path):
 
 def test_new_model_learns_its_labels(labels, tmp_path, run_kb):
     (tmp_path / "trees.conllu").write_text(TREE * 3, encoding="utf-8")
-    options = "--encoder 1x32 --epochs 130 --batch-characters 150 --learning-rate 6e-3 --no-augment".split()
+    options = [
+        "--encoder",
+        "1x32",
+        "--epochs",
+        "130",
+        "--batch-characters",
+        "150",
+        "--learning-rate",
+        "6e-3",
+        "--no-augment",
+    ]
 
     result = run_kb("train", labels, *options, "--treebank", tmp_path / "trees.conllu", "--out", tmp_path / "model")
 
@@ -41,12 +51,12 @@ def test_teacher_labels_unlabelled_text_but_not_dev(labels, tmp_path, run_kb, mo
     rows = [json.dumps({"id": document.id, "text": document.text}) for document in (dev, unlabelled)]
     (tmp_path / "corpus.jsonl").write_text("\n".join(rows))
     common = [labels, "--corpus", tmp_path / "corpus.jsonl", "--dev", tmp_path / "dev.jsonl"]
-    common += "--epochs 1 --batch-characters 100".split()
+    common += ["--epochs", "1", "--batch-characters", "100"]
 
     teacher = run_kb(
         "train", *common, "--encoder", tmp_path / "bert", "--adapt-steps", 2, "--out", tmp_path / "teacher"
     )
-    options = "--encoder 1x32 --distil-steps 2 --no-hierarchy --no-pedal-attention".split()
+    options = ["--encoder", "1x32", "--distil-steps", "2", "--no-hierarchy", "--no-pedal-attention"]
     student = run_kb("train", *common, *options, "--teacher", tmp_path / "teacher", "--out", tmp_path / "student")
 
     assert (teacher.exit_code, student.exit_code) == (0, 0), teacher.stderr + student.stderr
