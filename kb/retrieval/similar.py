@@ -22,9 +22,10 @@ if TYPE_CHECKING:
     from kb.knowledge_base import KnowledgeBase
 
 # The number of candidates that are re-ranked. If at most twice as many pass the filters, all of them are.
-CANDIDATE_COUNT = 150
+CANDIDATE_COUNT = 200
 
-_CASE_MEMBERS = "MATCH (j:Judgment) WHERE j.caseKey IN $caseKeys RETURN j.id AS id ORDER BY j.date, id"
+# The record store has an index on the case key; the graph would scan every judgment.
+_CASE_MEMBERS = "SELECT id FROM judgments WHERE case_key = ? AND id <> ? ORDER BY date, id"
 
 
 class RelatedJudgment(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -182,14 +183,12 @@ class _Ranker:
 def describe_hits(
     knowledge_base: "KnowledgeBase", query: Record, ranking: list[tuple[float, StoredJudgment]]
 ) -> list[SimilarCase]:
-    if not ranking:
-        return []
-    rows = knowledge_base.query(_CASE_MEMBERS, {"caseKeys": [judgment.case_key for _, judgment in ranking]})
-    members = list(knowledge_base.store.iter_judgments(row["id"] for row in rows))
+    store = knowledge_base.store
     hits = []
     for score, judgment in ranking:
         record = mask_record(judgment.record)
         comparison = compare_records(query, record, load_ontology())
+        member_ids = [row[0] for row in store.database.execute(_CASE_MEMBERS, [judgment.case_key, record.id])]
         hits.append(
             SimilarCase(
                 id=record.id,
@@ -204,11 +203,7 @@ def describe_hits(
                 differences=comparison.differences,
                 passages=comparison.passages,
                 outcome=describe_outcome(record),
-                related=[
-                    _describe_member(member, judgment)
-                    for member in members
-                    if member.case_key == judgment.case_key and member.record.id != record.id
-                ],
+                related=[_describe_member(member, judgment) for member in store.iter_judgments(member_ids)],
             )
         )
     return hits
