@@ -2,6 +2,9 @@
 
 from msgspec import Struct
 
+# The values of `Party.injury`, from the most to the least severe.
+INJURIES = ("死亡", "重伤一级", "重伤二级", "重伤", "轻伤一级", "轻伤二级", "轻伤", "轻微伤")
+
 
 class Drug(Struct, frozen=True):
     substance: str

@@ -7,6 +7,7 @@ from extractor.records.layout import Layout
 from extractor.records.linking import PartyLinker
 from extractor.records.numbers import Number, parse_alcohol, repair_digits
 from extractor.records.roster import Roster
+from ontology.party import INJURIES
 from ontology.trees import Node, iter_nodes
 
 _ALCOHOL_LEVEL = re.compile(
@@ -18,8 +19,6 @@ _BLOOD = re.compile("血|鉴定|检验")
 _THRESHOLD_BEFORE = re.compile("(?:超过|大于|高于|等于|超出|标准|临界值|阈值|≥|＞|>)[^，0-9]{0,8}$")
 _THRESHOLD_AFTER = re.compile("以上|[^，]{0,8}(?:标准|临界|阈值)")
 _SECTION_RANKS = {"reasoning": 0, "findings": 1, "claim": 2, "evidence": 3}
-# From the most to the least severe.
-_INJURIES = ("死亡", "重伤一级", "重伤二级", "重伤", "轻伤一级", "轻伤二级", "轻伤", "轻微伤")
 
 
 def find_blood_alcohol(layout: Layout, roster: Roster) -> dict[str, Number]:
@@ -56,7 +55,7 @@ def find_blood_alcohol(layout: Layout, roster: Roster) -> dict[str, Number]:
 def _normalize_injury(text: str) -> str | None:
     text = re.sub("[（(）)\\s]", "", text).translate(str.maketrans("12Ⅰ壹Ⅱ贰", "一二一一二二"))
     text = re.sub("([一二]级)([轻重]伤)", r"\2\1", text)
-    return "死亡" if re.search("[死亡]", text) else next((injury for injury in _INJURIES if injury in text), None)
+    return "死亡" if re.search("[死亡]", text) else next((injury for injury in INJURIES if injury in text), None)
 
 
 def find_injuries(roots: Sequence[Node], layout: Layout, linker: PartyLinker) -> dict[str, str]:
@@ -66,5 +65,5 @@ def find_injuries(roots: Sequence[Node], layout: Layout, linker: PartyLinker) ->
         for outcome in node.get_arguments("disability"):
             if (name := linker.get_name(node)) and (injury := _normalize_injury(outcome.text)):
                 is_alleged = layout.get_section(outcome.start) == "claim"
-                ranks.setdefault(name, []).append((is_alleged, _INJURIES.index(injury)))
-    return {name: _INJURIES[min(own)[1]] for name, own in ranks.items()}
+                ranks.setdefault(name, []).append((is_alleged, INJURIES.index(injury)))
+    return {name: INJURIES[min(own)[1]] for name, own in ranks.items()}

@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 
 from loaders.graph import schema, server_writer
 from loaders.graph.engine import STATE_LABEL, ProgressCallback, compute_signature
@@ -108,8 +107,7 @@ def _format_script(store: RecordStore, is_complete: bool) -> str:
 
     If `is_complete`, the last one records the store's revision. Until then, `kb` rebuilds the graph before using it.
     """
-    statements: list[str] = []
-    server_writer._create_indexes(cast(Any, SimpleNamespace(run=statements.append)))
+    statements = list(server_writer.iter_index_statements())
     for table in _TABLES:
         if names := [name for name, type_name in table.properties.items() if type_name.endswith("[]")]:
             pattern = f"(x:{table.label})" if isinstance(table, NodeTable) else f"()-[x:{table.type}]->()"

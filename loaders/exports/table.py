@@ -15,7 +15,7 @@ import msgspec
 from loaders.store import StoredJudgment
 from ontology.masking import mask_record
 from ontology.namespaces import get_local_name
-from ontology.party import Conviction, Party, Recommendation
+from ontology.party import INJURIES, Conviction, Party, Recommendation
 from ontology.record import Record
 from ontology.record_vocabulary import load_record_vocabulary
 from ontology.schema import Ontology, Term
@@ -248,7 +248,7 @@ def _get_recommendation(observation: _Observation) -> Recommendation:
 
 def _list_injuries(record: Record) -> list[str]:
     """Return the victims' injuries, the most serious first. A defendant's `injury` is the defendant's own."""
-    ranks = {injury: rank for rank, injury in enumerate(_load_descriptions()["injury"]["order"])}
+    ranks = {injury: rank for rank, injury in enumerate(INJURIES)}
     injuries = [party.injury for party in record.parties if party.injury and party.role != "defendant"]
     return sorted(injuries, key=lambda injury: ranks.get(injury, len(ranks)))
 

@@ -1,7 +1,7 @@
 """Writes to Neo4j. Each batch of changes and the revision that it reaches commit in one transaction."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -60,16 +60,21 @@ def apply_changes(
             on_progress(len(batch))
 
 
-def _create_indexes(transaction: ManagedTransaction) -> None:
+def iter_index_statements() -> Iterator[str]:
     for table in schema.NODE_TABLES:
         name = table.owner or table.key
-        transaction.run(f"CREATE INDEX kb_{table.label}_{name} IF NOT EXISTS FOR (n:{table.label}) ON (n.{name})")
+        yield f"CREATE INDEX kb_{table.label}_{name} IF NOT EXISTS FOR (n:{table.label}) ON (n.{name})"
         if name == table.key:
             # The constraint ignores nodes without knowledgeBaseId, so other data may reuse the label and the key.
-            transaction.run(
+            yield (
                 f"CREATE CONSTRAINT kb_{table.label}_unique IF NOT EXISTS FOR (n:{table.label}) "
                 f"REQUIRE (n.knowledgeBaseId, n.{name}) IS UNIQUE"
             )
+
+
+def _create_indexes(transaction: ManagedTransaction) -> None:
+    for statement in iter_index_statements():
+        transaction.run(statement)
 
 
 def _write_state(transaction: ManagedTransaction, store: RecordStore, revision: Revision) -> None:

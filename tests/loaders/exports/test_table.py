@@ -12,13 +12,12 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 from openpyxl.utils.escape import unescape
 
-from extractor.records import physical_state
 from loaders.exports import table_formats
 from loaders.exports.table import open_table
 from loaders.exports.table_formats import TABLE_WRITERS
 from loaders.store import StoredJudgment
 from ontology.errors import KnowledgeBaseError
-from ontology.party import Party
+from ontology.party import INJURIES, Party
 from ontology.schema import load_ontology
 from tests.ontology.samples import create_records, create_theft_record
 
@@ -81,7 +80,7 @@ def test_judgment_rows_have_the_first_defendant_and_every_metadata_column():
 @pytest.mark.parametrize("unit", UNITS)
 def test_injury_is_the_most_serious_of_the_victims(unit):
     defendant = replace(create_theft_record().parties[1], injury="死亡")
-    injuries = physical_state._INJURIES[1:]
+    injuries = INJURIES[1:]
     victims = [Party(id=injury, name="丙某", role="victim", injury=injury) for injury in reversed(injuries)]
     record = replace(create_theft_record(), parties=(defendant, *victims))
     assert get_rows(unit, "injury injuries", [record]) == [(injuries[0], "|".join(injuries))]
