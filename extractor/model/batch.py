@@ -10,6 +10,8 @@ from torch import Tensor
 from extractor.model.config import ModelConfig, Vocabulary
 from extractor.model.layout import Indices, Layout, encode_characters
 
+PACKING_STEP = 8
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -100,12 +102,18 @@ def create_passages(batch: Batch, passages: Sequence[Indices], config: ModelConf
 
 def pack_windows(segment_lengths: list[int], capacity: int) -> list[int]:
     """Join consecutive segments into windows of at most `capacity` characters; return the windows' lengths."""
-    window_lengths = [0]
-    for length in segment_lengths:
-        if window_lengths[-1] + length > capacity:
-            window_lengths.append(0)
-        window_lengths[-1] += length
-    return window_lengths
+
+    def pack_greedily(limit: int) -> list[int]:
+        window_lengths = [segment_lengths[0]]
+        for length in segment_lengths[1:]:
+            if window_lengths[-1] + length > limit:
+                window_lengths.append(0)
+            window_lengths[-1] += length
+        return window_lengths
+
+    # A lower limit often needs less padding.
+    packings = map(pack_greedily, range(capacity, capacity // 2, -PACKING_STEP))
+    return min(packings, key=lambda window_lengths: len(window_lengths) * max(window_lengths))
 
 
 def create_windows(ids: Indices, lengths: Indices, vocabulary: Vocabulary) -> tuple[Indices, Indices]:

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import torch
-from ltp_core.models.components.graph import BiaffineClassifier, GraphResult
+from ltp_core.models.components.graph import BiaffineClassifier
 from ltp_core.models.components.token import MLPTokenClassifier
-from ltp_core.models.criterion.graph import DEPLoss
 from ltp_extension.algorithms import eisner
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -40,38 +39,46 @@ class Parser(nn.Module):
         self.dependencies = BiaffineClassifier(size, len(RELATIONS), arc_hidden_size=128, rel_hidden_size=32)
         self.root = nn.Parameter(torch.zeros(1, 1, size))
 
-    def forward(self, hidden: Tensor, first: Tensor, passages: Passages) -> tuple[Tensor, GraphResult]:
-        """Score the tags and arcs of the words that start at `first`."""
+    def forward(self, hidden: Tensor, first: Tensor, passages: Passages) -> tuple[Tensor, Tensor, Tensor]:
+        """Return the vectors of the words that start at `first`, their arc logits, and the mask of the padding.
+
+        `BiaffineClassifier.forward` also labels every possible arc, which takes longer than the rest of the parser.
+        """
         words = RangeMeans(hidden)(first, F.pad(first[1:], (0, 1), value=len(hidden)) - 1)
-        padded, mask = to_dense_batch(words, passages.segment[first])  # [segments, words, size]
-        graph = self.dependencies(torch.cat([self.root.expand(len(padded), -1, -1), padded], 1), mask)
+        padded, mask = to_dense_batch(self.dependencies.mlp_arc(words), passages.segment[first])
+        root = self.dependencies.mlp_arc(self.root).expand(len(padded), -1, -1)
+        heads, dependents = torch.cat([root, padded], 1).chunk(2, 2)
+        arcs = self.dependencies.arc_atten.onnx_forward(dependents, heads).float()  # [segments, dependents, heads]
         is_head = F.pad(mask, (1, 0), value=True)[:, None] & ~torch.eye(mask.size(1) + 1, device=mask.device).bool()
-        arcs = graph.arc_logits.float().masked_fill(~is_head, MASKED)  # [segments, dependents, heads]
-        return self.tagger(words).logits, graph._replace(arc_logits=arcs)
+        return words, arcs.masked_fill(~is_head, MASKED), mask
+
+    def _label_arcs(self, words: Tensor, head: Tensor, segment: Tensor) -> Tensor:
+        """Return the relation logits of the arc from each word's `head`."""
+        heads, dependents = self.dependencies.mlp_rel(torch.cat([self.root[0], words])).chunk(2, 1)
+        rows = (torch.searchsorted(segment, segment) + head) * (head > 0)
+        return self.dependencies.rel_atten(dependents[1:, None], heads[rows, None]).flatten(1)
 
     def compute_loss(self, hidden: Tensor, passages: Passages, parse: Parse) -> Tensor:
         is_first = torch.zeros_like(passages.ids).index_fill(0, parse.first, 1)
-        tag_logits, graph = self(hidden, parse.first, passages)
-        heads, relations = (
-            to_dense_batch(target, passages.segment[parse.first])[0] for target in (parse.head, parse.relation)
-        )
+        words, arcs, mask = self(hidden, parse.first, passages)
         return (
             F.cross_entropy(self.segmenter(hidden).logits, is_first)
-            + F.cross_entropy(tag_logits, parse.tag)
-            + DEPLoss()(graph, heads, relations)
+            + F.cross_entropy(self.tagger(words).logits, parse.tag)
+            + F.cross_entropy(arcs[:, 1:][mask], parse.head)
+            + F.cross_entropy(self._label_arcs(words, parse.head, passages.segment[parse.first]), parse.relation)
         )
 
     @torch.no_grad()
     def decode(self, hidden: Tensor, passages: Passages) -> Parse:
         first = self.segmenter(hidden).logits.argmax(1).index_fill(0, passages.segment_first, 1).nonzero()[:, 0]
-        tag_logits, graph = self(hidden, first, passages)
-        segment, dependent = graph.attention_mask.nonzero().T
+        words, arcs, mask = self(hidden, first, passages)
         if self.training:
             # Each word's best head: Eisner's algorithm on the CPU would stall the GPU at every step.
-            head = graph.arc_logits.argmax(2)[segment, dependent + 1]
+            head = arcs[:, 1:].argmax(2)[mask]
         else:
             heads = []
-            for arcs, size in zip(graph.arc_logits.cpu(), (graph.attention_mask.sum(1) + 1).tolist(), strict=True):
-                heads += eisner(arcs[:size, :size].flatten().tolist(), [size], True)[0]
+            for scores, size in zip(arcs.cpu(), (mask.sum(1) + 1).tolist(), strict=True):
+                heads += eisner(scores[:size, :size].flatten().tolist(), [size], True)[0]
             head = torch.tensor(heads, device=hidden.device)
-        return Parse(first, head, graph.rel_logits[segment, dependent + 1, head].argmax(1), tag_logits.argmax(1))
+        relation = self._label_arcs(words, head, passages.segment[first]).argmax(1)
+        return Parse(first, head, relation, self.tagger(words).logits.argmax(1))
