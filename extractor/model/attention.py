@@ -84,7 +84,10 @@ def compute_attention(model: Pajhee, text: str, cause: str) -> Attention:
         event_type = model.config.event_types[output.event_types[index].argmax()]
         numbers = (~is_trigger & (segment == segment[index])).nonzero()[:, 0].tolist()
         arguments = {
-            name: tuple(WeightedSpan(*spans[n][:2], spans[n].layer, round(type_weights[name][n], 3)) for n in numbers)
+            name: tuple(
+                WeightedSpan(spans[n].start, spans[n].end, spans[n].layer, round(type_weights[name][n], 3))
+                for n in numbers
+            )
             for name in (event_type, *model.ontology.get_ancestors(event_type))
             if name in type_weights
         }

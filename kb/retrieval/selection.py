@@ -112,7 +112,8 @@ def _resolve_charges(knowledge_base: "KnowledgeBase", charges: tuple[str, ...]) 
     if not charges:
         return ()
     requested = [charge.strip().removesuffix("罪") + "罪" for charge in charges]
-    stored = [row["name"] or "" for row in knowledge_base.query("MATCH (c:Charge) RETURN c.name AS name")]
+    rows = knowledge_base.query("MATCH (c:Charge) WHERE c.knowledgeBaseId IS NOT NULL RETURN c.name AS name")
+    stored = [row["name"] for row in rows]
     return tuple(sorted({*requested, *(name for name in stored if any(is_charge_covered(name, r) for r in requested))}))
 
 

@@ -2,7 +2,7 @@
 // $id: text; The judgment's id.
 // $top: count = 10; The number of rows.
 MATCH (j:Judgment)
-WITH count(j) AS total
+WITH count(j.knowledgeBaseId) AS total
 MATCH (given:Judgment {id: $id})-[own:HAS_FEATURE]->(f:Feature)<-[shared:HAS_FEATURE]-(other:Judgment)
 // A feature is followed only if it is rare for its weight, which bounds the work at any size of graph.
 WHERE f.documentCount <= 1000 + 100000 * own.weight * own.weight
