@@ -24,6 +24,7 @@ from ontology.trees import EventTrees
 if TYPE_CHECKING:
     from extractor.model.attention import Attention
 
+FEATURES_DIRECTORY = Path(__file__).parent / "features"
 CPU_CHUNK_SIZE = 4
 GPU_CHUNK_SIZE = 32
 # Fewer documents take less time than worker processes need to start.
@@ -34,8 +35,9 @@ MAXIMUM_GPU_PROCESSES = 3
 
 def read_model_version(model_directory: Path | None = None) -> str:
     """Return the version that `Extractor(model_directory)` writes into its records. Imports no torch."""
-    versions = [read_header(directory).version for directory in _list_directories(model_directory)]
-    return versions[0] if len(versions) == 1 else hashlib.sha256("".join(versions).encode()).hexdigest()[:12]
+    parts = [read_header(directory).version.encode() for directory in _list_directories(model_directory)]
+    parts += [path.read_bytes() for path in sorted(FEATURES_DIRECTORY.glob("*.safetensors"))]
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:12]
 
 
 def _list_directories(model_directory: Path | None) -> list[Path]:

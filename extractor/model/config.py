@@ -37,8 +37,10 @@ class ModelConfig(Struct, frozen=True, kw_only=True):
     # Adds a convolution over the embeddings, with which a new encoder learns words from little text.
     has_stem: bool = False
     window_length: int = 256
-    # The encoder reads a sentence whose probability of holding a span is at least this. At 0 it reads all.
+    # Training reads each sentence whose probability of holding a span is at least this. At 0 it reads all.
     relevance_threshold: float = 0.02
+    # Divides the log-odds of each confidence.
+    temperature: float = 1
     hierarchy: bool = True
     pedal_attention: bool = True
 

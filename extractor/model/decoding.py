@@ -59,7 +59,9 @@ def decode_sections(scores: Scores, names: Sequence[str]) -> tuple[Section, ...]
     return tuple(Section(names[index], spans[0][0], spans[-1][1]) for index, spans in runs)
 
 
-def decode_trees(scores: Scores, sections: tuple[Section, ...], ontology: Ontology) -> EventTrees:
+def decode_trees(
+    scores: Scores, sections: tuple[Section, ...], ontology: Ontology, temperature: float = 1
+) -> EventTrees:
     """Grow a tree from each probable trigger, then from each Party or Item that has children and no parent."""
     edges: dict[Span, list[tuple[float, Span, str]]] = defaultdict(list)
     for (parent, child, role), probability in sorted(scores.edges.items(), key=lambda item: -item[1]):
@@ -81,7 +83,7 @@ def decode_trees(scores: Scores, sections: tuple[Section, ...], ontology: Ontolo
             for probability, child, child_role in sorted((allowed[index] for index in kept), key=lambda edge: edge[1])
         )
         return Node(
-            role=role, type=type_name, start=span.start, end=span.end, confidence=round(confidence, 3),
+            role=role, type=type_name, start=span.start, end=span.end, confidence=_calibrate(confidence, temperature),
             arguments=arguments,
         )  # fmt: skip
 
@@ -98,6 +100,12 @@ def decode_trees(scores: Scores, sections: tuple[Section, ...], ontology: Ontolo
             if span.layer == root_type and span not in expanded and edges[span]:
                 mentions.append(build_node(span, root_type, None, scores.nodes[span], ()))
     return EventTrees(sections=sections, events=tuple(events), mentions=tuple(sorted(mentions, key=lambda n: n.start)))
+
+
+def _calibrate(probability: float, temperature: float) -> float:
+    """Divide the log-odds of `probability` by `temperature`."""
+    positive, negative = (max(share, 0) ** (1 / temperature) for share in (probability, 1 - probability))
+    return round(positive / (positive + negative), 3)
 
 
 def _drop_overlaps(ranked: Sequence[Span]) -> list[int]:

@@ -16,6 +16,8 @@ MAX_PASSAGE_LENGTH = 4000
 PASSAGE_OVERLAP = 3
 GPU_PASSAGE_COUNT = 32
 MINIMUM_SCORE = 0.03
+# The section tagger is less sure of new text than of its training text, so more sentences are read than in training.
+RELEVANCE_FACTOR = 0.1
 
 
 def split_passages(batch: Batch, is_selected: np.ndarray) -> Iterator[tuple[int, Indices]]:
@@ -48,7 +50,7 @@ def score_layouts(model: Pajhee, layouts: Sequence[Layout], causes: Sequence[str
     with use_half_precision(model.device):
         context, section_logits, relevance = model.section_tagger(batch)
         sections = section_logits.softmax(1)
-        is_selected = (relevance.sigmoid() >= model.config.relevance_threshold).cpu().numpy()
+        is_selected = (relevance.sigmoid() >= RELEVANCE_FACTOR * model.config.relevance_threshold).cpu().numpy()
         is_selected |= np.repeat([not layout.has_headings for layout in layouts], np.diff(batch.document_bounds))
         work = [
             (document, segments, model.config.causes.index(cause))

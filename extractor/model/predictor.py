@@ -34,6 +34,7 @@ class PajheePredictor:
                     scores,
                     decode_sections(scores, first_model.config.sections) if layouts[index].has_headings else sections,
                     first_model.ontology,
+                    first_model.config.temperature,
                 )
         return results
 

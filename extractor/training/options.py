@@ -1,5 +1,6 @@
 """What a training run is given. Importing this module imports no torch."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,11 +41,12 @@ class TrainingOptions:
 
 @dataclass(frozen=True)
 class TrainingData:
-    """`unlabelled` documents have a text and a cause, and no trees. Neither list holds a dev document."""
+    """`unlabelled` documents have a text and a cause, and no trees. `dev` documents are in neither list."""
 
     labelled: list[LabelledDocument]
     unlabelled: list[LabelledDocument]
     ontology: Ontology
+    dev: Sequence[LabelledDocument] = ()
 
     @property
     def causes(self) -> tuple[str, ...]:

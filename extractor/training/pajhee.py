@@ -5,6 +5,7 @@ import math
 from random import Random
 
 import torch
+from msgspec.structs import replace
 from torch import Tensor
 
 from extractor.model.device import select_device
@@ -13,6 +14,7 @@ from extractor.model.predictor import load_predictor
 from extractor.model.storage import load_pajhee, save_model
 from extractor.training import objective
 from extractor.training.augmentation import Augmenter, limit_length
+from extractor.training.calibration import fit_temperature
 from extractor.training.examples import ExampleSampler, flatten_document
 from extractor.training.initialization import create_model
 from extractor.training.labels import read_labels
@@ -48,8 +50,11 @@ def train_model(data: TrainingData, options: TrainingOptions) -> None:
         distil_encoder(model, teacher, ExampleSampler(gold, text_only), options)
     if options.epochs:
         _fit_model(model, ExampleSampler(gold, silver), augmenter, treebank, options)
-        if held_out:
-            logger.info("parser F1 on %d held-out sentences: %s", len(held_out), score_parser(model, held_out))
+    model.eval()
+    if held_out:
+        logger.info("parser F1 on %d held-out sentences: %s", len(held_out), score_parser(model, held_out))
+    if data.dev:
+        model.config = replace(model.config, temperature=fit_temperature(model, data.dev))
     save_model(model, options.output_directory)
 
 

@@ -33,10 +33,10 @@ def collect_data(
         for document in corpus
         if document.text not in known_texts and (cause := detect_cause(document, ontology) or "") in causes
     ]
-    return TrainingData(labelled, unlabelled, ontology)
+    return TrainingData(labelled, unlabelled, ontology, dev)
 
 
-def train_directory(data: TrainingData, dev: Sequence[LabelledDocument], options: TrainingOptions) -> dict[str, Any]:
+def train_directory(data: TrainingData, options: TrainingOptions) -> dict[str, Any]:
     """Write a model directory with its ontology files and card; return the card."""
     method, directory = import_method(options.method), options.output_directory
     card: dict[str, Any] = {
@@ -46,11 +46,15 @@ def train_directory(data: TrainingData, dev: Sequence[LabelledDocument], options
         "labelledDocuments": dict(Counter(document.cause for document in data.labelled)),
         "unlabelledDocuments": dict(Counter(document.cause for document in data.unlabelled)),
     }
+    if options.encoder and (earlier_card := Path(options.encoder, CARD_FILE)).is_file():
+        card["earlierRun"] = {
+            key: value for key, value in json.loads(earlier_card.read_bytes()).items() if key != "dev"
+        }
     _claim_work_directory(options.work_directory, json.dumps(card))
     for path in data.ontology.paths[len(PACKAGED_PATHS) :]:
         (directory / path.with_suffix(".ttl").name).write_bytes(path.read_bytes())
     method.train_model(data, options)
-    scorers = score_model(directory, dev, options.device) if dev and options.epochs else {}
+    scorers = score_model(directory, data.dev, options.device) if data.dev else {}
     card["dev"] = {cause: scorer.summarize() for cause, scorer in scorers.items()}
     (directory / CARD_FILE).write_text(json.dumps(card, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
     shutil.rmtree(options.work_directory)
@@ -82,7 +86,7 @@ def cross_validate(data: TrainingData, fold_count: int, options: TrainingOptions
     for fold in range(fold_count):
         fold_options = replace(options, output_directory=options.output_directory / f"fold-{fold}")
         training = [document for index, document in enumerate(data.labelled) if index % fold_count != fold]
-        train_directory(replace(data, labelled=training), (), fold_options)
+        train_directory(replace(data, labelled=training), fold_options)
         score_model(fold_options.output_directory, data.labelled[fold::fold_count], options.device, scorers)
     return scorers
 

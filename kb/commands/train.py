@@ -40,7 +40,7 @@ def train(
     labels: LabelsArgument,
     output_directory: Annotated[Path, Option("--out", metavar="DIR", help="The model directory to write.")],
     corpus: CorpusOption = None,
-    dev: Annotated[list[Path] | None, Option(help="Labels to score at the end; never trained on.")] = None,
+    dev: Annotated[list[Path] | None, Option(help="Labels to calibrate and score on; never trained on.")] = None,
     ontology_paths: OntologyOption = None,
     method: MethodOption = TrainingOptions.method,
     encoder: EncoderOption = None,
@@ -94,7 +94,7 @@ def train(
     from extractor.training.runs import collect_data, train_directory
 
     show_training_progress()
-    card = train_directory(collect_data(labelled, dev_labelled, documents, ontology), dev_labelled, options)
+    card = train_directory(collect_data(labelled, dev_labelled, documents, ontology), options)
     for cause, tables in card["dev"].items():
         rows = tables.get("sentence level", {})
         scores = ", ".join(f"{name} {row['f1']}" for name, row in rows.items() if name.endswith("classification"))

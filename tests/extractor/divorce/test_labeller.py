@@ -37,7 +37,7 @@ def test_learns_a_cause_and_predicts_independently_of_the_batch(tmp_path):
     options = TrainingOptions(
         output_directory=tmp_path, method="two-step", epochs=8, batch_characters=800, device="cpu"
     )
-    card = train_directory(TrainingData(training, [], ontology), dev, options)
+    card = train_directory(TrainingData(training, [], ontology, dev), options)
     assert card["dev"]["lending"]["document level"]["chunks"]["f1"] > 80
 
     predictor = labeller.load_predictor(tmp_path, ontology, torch.device("cpu"))

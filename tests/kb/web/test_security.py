@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import urllib.request
+from functools import partial
 
 import pytest
 
@@ -117,7 +118,9 @@ def test_a_port_in_use_is_a_one_line_error(run_kb, collection):
 
 def test_the_command_serves_on_loopback_and_stops_on_interrupt(collection):
     arguments = [sys.executable, "-m", "kb", "serve", "--port", "0", "--kb", collection.directory]
-    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
+    # A test run in a shell's background ignores SIGINT, and its children would inherit that.
+    reset_signal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, preexec_fn=reset_signal) as process:
         try:
             url = re.search(r"http://127\.0\.0\.1:\d+/", process.stderr.readline())[0]
             opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
