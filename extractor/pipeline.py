@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from extractor.divorce import complete_record
+from extractor.divorce import CAUSE as DIVORCE
+from extractor.divorce import complete_record, find_party_sections
+from extractor.divorce.pleadings import predict_statements
 from extractor.features import compute_features
 from extractor.model.config import SHIPPED_MODEL, list_ontology_files, read_header
 from extractor.processes import iter_chunks, map_in_processes
@@ -124,9 +126,13 @@ class Extractor:
             return [Failure(documents[0].source, reason)]
 
     def _predict_trees(self, documents: Sequence[Document], causes: Sequence[str | None]) -> list[EventTrees]:
-        trees: dict[int, EventTrees] = {}
+        trees = {
+            index: predict_statements(self._predictors[DIVORCE], document.text, sections, DIVORCE)
+            for index, document in enumerate(documents)
+            if causes[index] == DIVORCE and (sections := find_party_sections(document.text))
+        }
         for predictor in {self._predictors[cause] for cause in causes}:
-            indices = [index for index, cause in enumerate(causes) if self._predictors[cause] is predictor]
+            indices = [i for i, cause in enumerate(causes) if self._predictors[cause] is predictor and i not in trees]
             predictions = predictor.predict([documents[i].text for i in indices], [causes[i] for i in indices])
             trees.update(zip(indices, predictions, strict=True))
         return [trees[index] for index in range(len(documents))]
