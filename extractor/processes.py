@@ -17,7 +17,11 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 # Chunks submitted ahead for each process, so that a long chunk leaves no process idle.
 CHUNKS_PER_PROCESS = 4
-_SINGLE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
+_WORKER_ENVIRONMENT = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1"),
+    # loky restarts a worker that grows by this many bytes. One long judgment exceeds its default.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e9",
+}
 
 
 def iter_chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
@@ -31,7 +35,9 @@ def map_in_processes(function: Callable[[Item], Result], items: Iterable[Item], 
     # Unlike multiprocessing, loky neither inherits the caller's locks nor runs the caller's script again.
     from loky import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(process_count, initializer=_follow_parent, initargs=(os.getpid(),), env=_SINGLE_THREAD)
+    pool = ProcessPoolExecutor(
+        process_count, initializer=_follow_parent, initargs=(os.getpid(),), env=_WORKER_ENVIRONMENT
+    )
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:

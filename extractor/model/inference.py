@@ -47,7 +47,8 @@ def score_layouts(model: Pajhee, layouts: Sequence[Layout], causes: Sequence[str
     batch = create_batch(layouts, model.config.vocabulary)
     offsets = np.concatenate([layout.offsets for layout in layouts])
     results = [Scores(layout.sentences, np.empty(0, np.float32)) for layout in layouts]
-    with use_half_precision(model.device):
+    # oneDNN keeps a kernel for each input length, so memory would grow with the documents, for no gain in speed.
+    with use_half_precision(model.device), torch.backends.mkldnn.flags(enabled=False, allow_tf32=None):
         context, section_logits, relevance = model.section_tagger(batch)
         sections = section_logits.softmax(1)
         is_selected = (relevance.sigmoid() >= RELEVANCE_FACTOR * model.config.relevance_threshold).cpu().numpy()
