@@ -1,4 +1,5 @@
 import math
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -121,3 +122,11 @@ def test_elements_name_terms_of_the_ontology():
 def test_shipped_weights_are_small_and_name_only_charges():
     assert WEIGHTS_PATH.stat().st_size + IDF_PATH.stat().st_size < 7_000_000
     assert all(charge.endswith("罪") for charge in load_charge_model().charges)
+
+
+@pytest.mark.parametrize(
+    ("element", "tool", "expected"),
+    [("blade", "水果刀", True), ("blade", "螺丝刀", False), ("firearm", "猎枪", True), ("firearm", "焊枪", False)],
+)
+def test_hand_tool_is_no_weapon(element, tool, expected):
+    assert bool(re.search(load_elements()[element].pattern, tool)) == expected
