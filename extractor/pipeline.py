@@ -14,13 +14,12 @@ from extractor.divorce import CAUSE as DIVORCE
 from extractor.divorce import complete_record, find_party_sections
 from extractor.divorce.pleadings import predict_statements
 from extractor.features import compute_features
-from extractor.model.config import SHIPPED_MODEL, list_ontology_files, read_header
+from extractor.model.config import SHIPPED_MODEL, load_model_ontology, read_header
 from extractor.processes import iter_chunks, map_in_processes
 from extractor.records import build_record, detect_cause
 from extractor.training.methods import Predictor, import_method
 from ontology.errors import KnowledgeBaseError
 from ontology.record import Document, Failure, Record
-from ontology.schema import load_ontology
 from ontology.trees import EventTrees
 
 if TYPE_CHECKING:
@@ -37,9 +36,14 @@ MAXIMUM_GPU_PROCESSES = 3
 
 def read_model_version(model_directory: Path | None = None) -> str:
     """Return the version that `Extractor(model_directory)` writes into its records. Imports no torch."""
-    parts = [read_header(directory).version.encode() for directory in _list_directories(model_directory)]
-    parts += [path.read_bytes() for path in sorted(FEATURES_DIRECTORY.glob("*.safetensors"))]
-    return hashlib.sha256(b"".join(parts)).hexdigest()[:12]
+    return _hash_versions("".join(read_header(directory).version for directory in _list_directories(model_directory)))
+
+
+@cache
+def _hash_versions(versions: str) -> str:
+    """Hash `versions` with the packaged retrieval weights, which are too large to read for each `kb.extract`."""
+    weights = [path.read_bytes() for path in sorted(FEATURES_DIRECTORY.glob("*.safetensors"))]
+    return hashlib.sha256(b"".join([versions.encode(), *weights])).hexdigest()[:12]
 
 
 def _list_directories(model_directory: Path | None) -> list[Path]:
@@ -61,7 +65,7 @@ class Extractor:
         process_count: int | None = 1,
     ) -> None:
         self.model_version = read_model_version(model_directory)
-        self.ontology = load_ontology(*list_ontology_files(_list_directories(model_directory)[-1]))
+        self.ontology = load_model_ontology(model_directory)
         self._model_directory, self._parser, self._device = model_directory, parser, device
         self._process_count = process_count
 

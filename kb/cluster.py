@@ -16,6 +16,7 @@ from unittest import mock
 
 import msgspec
 
+from extractor.processes import iter_chunks
 from kb import extraction
 from kb.extraction import PathLike, RecordExtractor
 from ontology.errors import KnowledgeBaseError
@@ -116,15 +117,13 @@ class ClusterExtractor:
 
     @property
     def ontology(self) -> "Ontology":
-        from extractor.model.config import SHIPPED_MODEL, list_ontology_files
-        from ontology.schema import load_ontology
+        from extractor.model.config import load_model_ontology
 
-        return load_ontology(*list_ontology_files(self._model or SHIPPED_MODEL))
+        return load_model_ontology(self._model)
 
     def extract(self, documents: Iterable[Document]) -> Iterator[Record | Failure]:
         """Yield one result for each document, in order. A record's shard is written before the record is yielded."""
-        remaining = iter(documents)
-        batches = iter(lambda: list(islice(remaining, self._shard_size)), [])
+        batches = iter_chunks(documents, self._shard_size)
         run_directory = self._shard_directory / f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{os.urandom(3).hex()}"
         shard_paths = (run_directory / f"{number:07}.records.jsonl.gz" for number in count(1))
         with connect_cluster(self._address) as ray:

@@ -80,6 +80,11 @@ class Ontology:
     circumstances: dict[str, Term]
     causes: dict[str, Cause]
 
+    @property
+    def extra_paths(self) -> tuple[Path, ...]:
+        """The user's Turtle files, as given to `load_ontology`."""
+        return self.paths[len(PACKAGED_PATHS) :]
+
     def get_node_type(self, name: str) -> NodeType:
         """Return the event type or the argument type `name`."""
         return self.event_types.get(name) or self.argument_types[name]

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from ontology.errors import KnowledgeBaseError
+from ontology.schema import Ontology, load_ontology
 
 SHIPPED_MODEL = Path(__file__).parent.parent / "weights"
 CONFIG_FILE = "config.json"
@@ -71,6 +72,6 @@ def write_header(directory: Path, method: str, causes: tuple[str, ...], settings
     (directory / CONFIG_FILE).write_bytes(msgspec.json.encode(header) + b"\n")
 
 
-def list_ontology_files(directory: Path) -> list[Path]:
-    """Return the Turtle files that `kb train --ontology` stored with the model."""
-    return sorted(directory.glob("*.ttl"))
+def load_model_ontology(directory: Path | None) -> Ontology:
+    """Return the ontology, with the Turtle files that `kb train --ontology` stored in the model's `directory`."""
+    return load_ontology(*sorted(Path(directory or SHIPPED_MODEL).glob("*.ttl")))

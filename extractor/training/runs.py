@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from extractor.model.config import list_ontology_files, read_header
+from extractor.model.config import load_model_ontology, read_header
 from extractor.model.device import select_device
 from extractor.records import detect_cause
 from extractor.training.labels import LabelledDocument
@@ -17,7 +17,7 @@ from extractor.training.options import TrainingData, TrainingOptions
 from extractor.training.scoring import Scorer
 from ontology.errors import KnowledgeBaseError
 from ontology.record import Document
-from ontology.schema import PACKAGED_PATHS, Ontology, load_ontology
+from ontology.schema import Ontology
 
 CARD_FILE = "card.json"
 EVALUATION_BATCH_SIZE = 16
@@ -51,7 +51,7 @@ def train_directory(data: TrainingData, options: TrainingOptions) -> dict[str, A
             key: value for key, value in json.loads(earlier_card.read_bytes()).items() if key != "dev"
         }
     _claim_work_directory(options.work_directory, json.dumps(card))
-    for path in data.ontology.paths[len(PACKAGED_PATHS) :]:
+    for path in data.ontology.extra_paths:
         (directory / path.with_suffix(".ttl").name).write_bytes(path.read_bytes())
     method.train_model(data, options)
     scorers = score_model(directory, data.dev, options.device) if data.dev else {}
@@ -68,7 +68,7 @@ def score_model(
     header, scorers = read_header(directory), defaultdict(Scorer) if scorers is None else scorers
     if unknown := {document.cause for document in documents} - set(header.causes):
         raise KnowledgeBaseError(f"{directory}: not trained for cause {min(unknown)}. Name another --model.")
-    ontology = load_ontology(*list_ontology_files(directory))
+    ontology = load_model_ontology(directory)
     predictor = import_method(header.method).load_predictor(directory, ontology, select_device(device))
     for start in range(0, len(documents), EVALUATION_BATCH_SIZE):
         batch = documents[start : start + EVALUATION_BATCH_SIZE]

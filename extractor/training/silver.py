@@ -15,7 +15,7 @@ from extractor.training.augmentation import Augmenter
 from extractor.training.examples import flatten_document
 from extractor.training.labels import LabelledDocument, attach_trees
 from extractor.training.options import TrainingData, TrainingOptions
-from ontology.schema import PACKAGED_PATHS, load_ontology
+from ontology.schema import load_ontology
 
 SILVER_FILE = "silver.jsonl"
 CHUNK_SIZE = 32
@@ -39,8 +39,7 @@ def write_silver_labels(data: TrainingData, augmenter: Augmenter, options: Train
         file.truncate(written.rfind(b"\n") + 1)
         written_count = written.count(b"\n")
         chunks = iter_chunks(documents[written_count:], CHUNK_SIZE)
-        ontology_paths = data.ontology.paths[len(PACKAGED_PATHS) :]
-        label_chunk = partial(_label_documents, options.teachers, ontology_paths, options.device)
+        label_chunk = partial(_label_documents, options.teachers, data.ontology.extra_paths, options.device)
         results = (
             map_in_processes(label_chunk, chunks, options.workers) if options.workers else map(label_chunk, chunks)
         )

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from extractor.model.config import SHIPPED_MODEL, list_ontology_files
+from extractor.model.config import SHIPPED_MODEL, load_model_ontology
 from extractor.training.options import TrainingOptions
 from kb.commands.train import (
     CorpusOption,
@@ -53,7 +53,7 @@ def evaluate(
     if folds is None and not (hierarchy and pedal_attention):
         raise typer.BadParameter("an ablation is a model trained with the switch: add --folds, or use `kb train`")
     directory = model or SHIPPED_MODEL
-    ontology = load_ontology(*(ontology_paths or list_ontology_files(directory)))
+    ontology = load_ontology(*ontology_paths) if ontology_paths else load_model_ontology(directory)
     labelled = read_labelled(labels, read_corpus(corpus or ()), ontology)
     from extractor.training.runs import collect_data, cross_validate, score_model
 

@@ -25,7 +25,6 @@ from kb.web.uploads import Job, read_single_document
 from kb.web.workspace import Case, Workspace
 from ontology.dispute import Dispute
 from ontology.record import Record
-from ontology.schema import PACKAGED_PATHS
 from queries.catalog import ReadyMadeQuery, list_queries
 from queries.filters import Filters
 from queries.sentencing import SentencingFigures
@@ -200,7 +199,7 @@ def get_ontology(workspace: p.WorkspaceParameter, format: Literal["json", "ttl"]
         return create_json_response({name: getattr(workspace.ontology, name) for name in names})
     with TemporaryDirectory() as directory:
         path = Path(directory) / "ontology.ttl"
-        exports.export_ontology(path, ontology_paths=workspace.ontology.paths[len(PACKAGED_PATHS) :])
+        exports.export_ontology(path, ontology_paths=workspace.ontology.extra_paths)
         return create_download(path.read_bytes(), "ontology", "ttl")
 
 

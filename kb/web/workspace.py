@@ -15,7 +15,6 @@ from loaders.readers import create_document
 from loaders.readers.patterns import CHINESE_CHARACTER
 from ontology.masking import mask_record
 from ontology.record import Failure, Record
-from ontology.schema import load_ontology
 from queries.filters import Filters
 
 if TYPE_CHECKING:
@@ -38,11 +37,11 @@ class Case(NamedTuple):
 
 class Workspace:
     def __init__(self, knowledge_base: KnowledgeBase, settings: Settings) -> None:
-        from extractor.model.config import list_ontology_files
+        from extractor.model.config import load_model_ontology
 
         self.knowledge_base = knowledge_base
         self.settings = settings
-        self.ontology = load_ontology(*list_ontology_files(settings.model) if settings.model else ())
+        self.ontology = load_model_ontology(settings.model)
         # In order of last use.
         self._drafts: dict[str, Record] = {}
         self._draft_lock = threading.Lock()
