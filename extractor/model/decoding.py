@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -51,12 +50,6 @@ def average_scores(ensemble: Sequence[Scores]) -> Scores:
         average_tables(scores.event_types for scores in ensemble),
         average_tables(scores.edges for scores in ensemble),
     )
-
-
-def decode_sections(scores: Scores, names: Sequence[str]) -> tuple[Section, ...]:
-    labelled = zip(scores.sections.argmax(1).tolist(), scores.sentences, strict=True)
-    runs = ((index, [span for _, span in run]) for index, run in groupby(labelled, key=lambda pair: pair[0]))
-    return tuple(Section(names[index], spans[0][0], spans[-1][1]) for index, spans in runs)
 
 
 def decode_trees(

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import torch
 
-from extractor.model.decoding import average_scores, decode_sections, decode_trees
+from extractor.model.decoding import average_scores, decode_trees
 from extractor.model.inference import score_layouts
 from extractor.model.layout import create_layout
 from extractor.model.pajhee import Pajhee
+from extractor.model.section_decoding import decode_sections
 from extractor.model.storage import load_pajhee
 from ontology.schema import Ontology
 from ontology.trees import EventTrees, Section
@@ -28,14 +29,13 @@ class PajheePredictor:
         for group in filter(None, groups):
             inputs = [layouts[index] for index in group], [causes[index] for index in group]
             for index, *ensemble in zip(group, *(score_layouts(model, *inputs) for model in self.models), strict=True):
-                scores = average_scores(ensemble)
-                sections = (Section("findings", 0, len(texts[index])),)
-                results[index] = decode_trees(
-                    scores,
-                    decode_sections(scores, first_model.config.sections) if layouts[index].has_headings else sections,
-                    first_model.ontology,
-                    first_model.config.temperature,
+                scores, config = average_scores(ensemble), first_model.config
+                sections = (
+                    decode_sections(texts[index], scores, config.sections)
+                    if layouts[index].has_headings
+                    else (Section("findings", 0, len(texts[index])),)
                 )
+                results[index] = decode_trees(scores, sections, first_model.ontology, config.temperature)
         return results
 
 
