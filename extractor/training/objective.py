@@ -18,6 +18,8 @@ from extractor.training.examples import Example, Mention
 UNLABELLED = -100
 # The share of the segments with no span that the encoder reads in training although the tagger would skip them.
 NEGATIVE_SHARE = 0.12
+# The probability that the encoder reads one of these formulaic sections in a step, which leaves time for the facts.
+SECTION_SHARES = {"parties": 0.3, "procedure": 0.4, "reasoning": 0.7, "verdict": 0.35}
 CHARACTERS_PER_LOSS = 100
 
 
@@ -28,7 +30,9 @@ class Targets:
     sections: Indices  # [segments]
     spans: Indices  # [spans, 4] first and last batch character, layer, parent type
     edges: Indices  # [edges, 3] parent and child index into `spans`, role
-    is_sampled: np.ndarray  # [segments]
+    has_span: np.ndarray  # [segments]
+    is_sampled: np.ndarray  # [segments] read whatever its relevance
+    is_skipped: np.ndarray  # [segments] read by the section tagger only; its spans are not in `spans`
 
 
 def create_targets(model: Pajhee, examples: Sequence[Example], random: Random) -> Targets:
@@ -36,17 +40,26 @@ def create_targets(model: Pajhee, examples: Sequence[Example], random: Random) -
     layouts = [create_layout(example.text) for example in examples]
     batch = create_batch(layouts, config.vocabulary)
     sections: list[int] = []
+    is_skipped: list[bool] = []
+    has_span = np.zeros(len(batch.segment_sentences), bool)
     spans: list[tuple[int, int, int, int]] = []
     edges: list[tuple[int, int, int]] = []
     for example, layout, base in zip(examples, layouts, batch.segment_bounds[batch.document_bounds], strict=False):
         numbers = [UNLABELLED, *(config.sections.index(section.name) for section in example.sections)]
         section_starts, segment_starts = [s.start for s in example.sections], layout.offsets[layout.segment_bounds[:-1]]
-        sections += [numbers[index] for index in np.searchsorted(section_starts, segment_starts, "right")]
+        skips = [False, *(random.random() >= SECTION_SHARES.get(section.name, 1) for section in example.sections)]
+        segment_sections = np.searchsorted(section_starts, segment_starts, "right")
+        sections += [numbers[index] for index in segment_sections]
+        is_skipped += [skips[index] and index > segment_sections[0] for index in segment_sections]
         indices: dict[Mention, int] = {}
         mentions = example.list_mentions()
         bounds = base + np.searchsorted(layout.offsets, [mention[:2] for mention in mentions])
         for mention, (first, end) in zip(mentions, bounds.tolist(), strict=True):
-            if 0 < end - first <= MAX_SPAN_LENGTH and mention.type in labels.parent_types:
+            if not 0 < end - first <= MAX_SPAN_LENGTH or mention.type not in labels.parent_types:
+                continue
+            segments = np.searchsorted(batch.segment_bounds, [first, end - 1], "right") - 1
+            has_span[segments] = True
+            if not any(is_skipped[segment] for segment in segments):
                 layer = 0 if mention.type in labels.event_types else labels.layers.index(mention.type)
                 indices[mention] = len(spans)
                 spans.append((first, end - 1, layer, labels.parent_types.index(mention.type)))
@@ -63,24 +76,24 @@ def create_targets(model: Pajhee, examples: Sequence[Example], random: Random) -
         np.array(sections),
         np.array(spans, dtype=np.int64).reshape(-1, 4),
         np.array(edges, dtype=np.int64).reshape(-1, 3),
+        has_span,
         is_sampled,
+        np.array(is_skipped),
     )
 
 
 def compute_loss(model: Pajhee, targets: Targets) -> Tensor:
     """Return the negative log-likelihood of the sections, tags, nodes and edges."""
     batch, span_array = targets.batch, targets.spans.copy()
-    has_span = np.zeros_like(targets.is_sampled)
-    has_span[np.searchsorted(batch.segment_bounds, span_array[:, :2], "right") - 1] = True
     context, section_logits, relevance = model.section_tagger(batch)
     is_relevant = (relevance.sigmoid() >= model.config.relevance_threshold).cpu().numpy()
-    selected = np.flatnonzero(has_span | targets.is_sampled | is_relevant)
+    selected = np.flatnonzero((targets.has_span | targets.is_sampled | is_relevant) & ~targets.is_skipped)
     by_document = np.split(selected, np.searchsorted(selected, batch.document_bounds[1:-1]))
     passages = create_passages(batch, by_document, model.config, model.device)
     span_array[:, :2] = np.searchsorted(passages.batch_characters, span_array[:, :2])
     causes, sections, spans, edges, relevant = (
         torch.as_tensor(array, device=model.device)
-        for array in (targets.causes, targets.sections, span_array, targets.edges, has_span)
+        for array in (targets.causes, targets.sections, span_array, targets.edges, targets.has_span)
     )
     first, last, layer, parent_type = spans.T.contiguous()
     reference = Reference(Spans(first, last, layer), parent_type)
