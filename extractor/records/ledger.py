@@ -13,7 +13,7 @@ from extractor.records.stated_amounts import MONEY_PATTERN, NOT_TAKEN, SUMMARY, 
 from extractor.records.totals import Figure, reconcile_summaries, sum_figures
 from ontology.trees import Node, iter_nodes
 
-_FILLER = "(?:分别|认定|鉴定|共计|合计|总计|[为计共约达是：了]|折合|人民币| )*$"
+_FILLER = "(?:分别|认定|鉴定|共计|合计|总计|[为计共约近达是：了]|折合|人民币| )*$"
 _APPRAISAL = re.compile(f"(?:价值|价格|估价|鉴定价|总值|案值){_FILLER}")
 _CASH_TAKEN = re.compile(
     "(?:[内装放中面]共?有(?:现金|人民币)|[内装]有$|内?装(?:现金|人民币)|被[盗骗抢]走?|(?:透支|欠)款?本金"
@@ -24,6 +24,7 @@ _TAKING_VERB = re.compile(
 )
 _TAKEN_AFTER = re.compile("[^，；。元]{0,16}[盗窃抢劫偷骗]走")
 _NOT_TAKEN_AFTER = re.compile("的?(?:价格|低价)|[^，；。]{0,4}(?:用于|/|每|未被|借条|欠条)")
+_RESALE = re.compile("[^，；。]{0,2}(?:价格|低价)[^，；。]{0,20}(?:[卖售]|销赃|抵押|典当)")
 _WITHDRAWAL = re.compile(f"(?:取款|取现|取[出走]|支取|盗刷|刷卡消费|套现)(?:现金)?{_FILLER}")
 _REPAYMENT = re.compile(f"(?<!用于)[退归返偿]还(?![个其债赌])[^，；0-9]{{0,16}}({MONEY})")
 _OUTSTANDING = re.compile(
@@ -34,7 +35,7 @@ _OPINION = re.compile("^[^，]{0,12}认为|建议|因犯|^[案破][发案]后(?!
 _STORY_OPENING = re.compile("（?[0-9一二三四五六七八九十]{1,3}[、.）]|(?!.{0,30}(?:鉴定|认证|估价)).{0,24}[0-9同]月")
 _TOTAL_CUE = re.compile("(?:[共合总累]计|总价|总值|总金额|共价值|价值共|共值|共(?=[骗盗窃抢]))[^元]{0,14}$")
 _ALL_CRIMES = re.compile("综上|综前|(?:上述|以上)[^，]{0,6}[0-9二两三四五六七八九十几数][次起笔宗]")
-_OUTLINE = re.compile("元：|如下|分述|具体(?:犯罪)?事实|其中[：，]?$|分别[是为]：")
+_OUTLINE = re.compile("元：|如下|分述|具体(?:犯罪)?事实|其中：|其中，?$|分别[是为]：")
 _DATED = re.compile("[0-9一二三四五六七八九十同]月|[次同当]日")
 _CLAUSE_BOUNDARY = re.compile("[，；：](?![0-9]{3})")
 
@@ -110,6 +111,8 @@ class Ledger:
     def _add_nodes(self, roots: Sequence[Node], episode: int | None) -> None:
         for node in _iter_sum_nodes(roots):
             assert isinstance(node.value, int | float)
+            if _RESALE.match(self._layout.text, node.end):
+                continue
             # Keyed by where the number starts, so that 现金200元 and 200元 are one figure.
             number = MONEY_PATTERN.search(self._layout.text, node.start, node.end + 1)
             self._sums.setdefault(
@@ -135,7 +138,9 @@ class Ledger:
         is_handed_over = "将" in clause and text.startswith(("交给", "交出"), match.end())
         # Looser wording counts only for a crime whose tree has no sum at all.
         is_implied = episode not in self._valued_episodes and (
-            _TAKING_VERB.search(clause) or (re.search("[将把]", clause) and _TAKEN_AFTER.match(text, match.end()))
+            _TAKING_VERB.search(clause)
+            or _TOTAL_CUE.match(clause)
+            or (re.search("[将把]", clause) and _TAKEN_AFTER.match(text, match.end()))
         )
         return "property" if _CASH_TAKEN.search(clause) or is_withdrawn or is_handed_over or is_implied else None
 

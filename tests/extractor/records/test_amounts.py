@@ -29,6 +29,10 @@ CASH = "2021年2月6日，被告人[defendant:裴某][Larceny:窃得][property:�
         (PHONE + "2021年3月2日，被告人裴某[Larceny:盗窃][property:摩托车]（价值[>value:5000元]）[stage:未遂]。", 1800),
         ("被告人裴某[Larceny:盗窃][property:摩托车]（价值[>value:5000元]）[stage:未遂]。", 5000),
         ("被告人裴某将抽屉内的600元现金[Larceny:盗走]，其中200元用于还债。", 600),
+        ("被告人裴某[Larceny:盗走][property:手机]，以[>value:600元]的价格卖出。经鉴定，手机价值2300元。", 2300),
+        ("被告人裴某[Larceny:盗得][property:红包]十个，合计人民币1000元。", 1000),
+        ("被告人裴某[Larceny:盗得][property:皮包]，内有现金近200元。", 200),
+        ("被告人裴某多次[Larceny:盗窃]，共计[totalValue:2400元]。其中：|" + PHONE + CASH, 2400),
         ("被告人裴某[Larceny:窃得][property:港币2000元]。", None),
     ],
 )
