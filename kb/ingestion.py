@@ -19,6 +19,7 @@ from kb.knowledge_base import KnowledgeBase
 from kb.manifest import Entry, IngestReport, Manifest
 from loaders.graph.projection import read_event_types, store_event_types
 from loaders.readers import Outcome, ReadProgress, Skipped, create_document, read_documents
+from loaders.sources import is_absolute, is_external, remove_directories
 from loaders.store.locations import Location, remove_replaced_records, set_location
 from loaders.store.records import Fingerprint, compute_fingerprint
 from ontology.errors import KnowledgeBaseError
@@ -112,6 +113,8 @@ class _IngestRun:
         # Documents that the extractor has read and not yet returned.
         self._pending_documents: deque[Document] = deque()
         self._records: list[Record] = []
+        # By id, the absolute path of each pending document and each record in the batch.
+        self._source_paths: dict[str, str] = {}
         self._locations: list[Location] = []
         self._batch_deadline = time.monotonic() + BATCH_SECONDS
         self._graph_deadline = time.monotonic() + MINIMUM_GRAPH_PAUSE_SECONDS
@@ -148,17 +151,34 @@ class _IngestRun:
                 self._manifest.add_entry(Entry(item.source, _parse_row(item.reason), None, "failed", item.reason))
             elif isinstance(item, Skipped):
                 self._manifest.add_entry(Entry(item.source, item.row, None, "skipped", item.reason))
-            elif self._register_document(item):
-                if isinstance(item, Document):
-                    yield item
-                else:
-                    self._records.append(item)
+            else:
+                source_path, public_source = self._resolve_source(item)
+                document = replace(item, source=public_source)
+                if self._register_document(document, item.source, source_path):
+                    self._source_paths[document.id] = source_path
+                    if isinstance(document, Document):
+                        yield document
+                    else:
+                        self._records.append(document)
             self._advance_run()
 
-    def _register_document(self, document: Document | Record) -> bool:
+    def _resolve_source(self, document: Document | Record) -> tuple[str, str]:
+        """Return the path that identifies the source of `document`, and the `source` to store in its record."""
+        file = self._read_progress.current_file if self._read_progress else None
+        source = document.source
+        if file is None:
+            return source, remove_directories(source) if is_absolute(source) else source
+        if isinstance(document, Document):
+            member = source.removeprefix(file.given_path)
+            return file.absolute_path + member, file.public_path + member
+        # A relative source in a shard has no known working directory, so it is unique only within that shard.
+        source_path = source if is_absolute(source) else f"{file.absolute_path}!{source}"
+        return source_path, remove_directories(source) if is_external(source) else source
+
+    def _register_document(self, document: Document | Record, given_source: str, source_path: str) -> bool:
         """Note the location and the outcome of `document`, and return whether it must be stored."""
         self._has_documents |= isinstance(document, Document)
-        fingerprint = compute_fingerprint(document)
+        fingerprint = compute_fingerprint(document)._replace(source=source_path)
         has_own_id = _has_own_id(document, fingerprint)
         outcome, reason = "unchanged", None
         if first := self._manifest.find_first_entry(document.id):
@@ -173,12 +193,8 @@ class _IngestRun:
         elif self._is_changed(document, fingerprint, has_own_id):
             outcome = "pending"
         if not has_own_id:
-            self._locations.append(
-                Location(document.id, document.source if self._read_progress else None, document.row)
-            )
-        self._manifest.add_entry(
-            Entry(document.source, document.row, document.id, outcome, reason), fingerprint.text_hash
-        )
+            self._locations.append(Location(document.id, source_path if self._read_progress else None, document.row))
+        self._manifest.add_entry(Entry(given_source, document.row, document.id, outcome, reason), fingerprint.text_hash)
         return outcome == "pending"
 
     def _is_changed(self, document: Document | Record, fingerprint: Fingerprint, has_own_id: bool) -> bool:
@@ -186,13 +202,16 @@ class _IngestRun:
         if stored is None or fingerprint.model_version not in (None, stored.model_version):
             return True
         # The same text in another file is a copy, whatever its layout and metadata.
-        if not has_own_id and stored.source != document.source:
+        is_same_file = stored.source == fingerprint.source
+        if not has_own_id and not is_same_file:
             return False
         if stored.content_hash != fingerprint.content_hash:
             return True
-        if isinstance(document, Record) and stored.source == document.source:
-            return self._store.get_record(document.id) != document
-        if stored.source == document.source and stored.row != document.row:
+        if isinstance(document, Record):
+            record = self._store.get_record(document.id)
+            return record != document and (is_same_file or (record is not None and record.source == document.source))
+        if is_same_file and stored.row != document.row:
+            self._source_paths[document.id] = stored.source
             self._records += [replace(record, row=document.row) for record in self._store.iter_records([document.id])]
         return False
 
@@ -205,6 +224,8 @@ class _IngestRun:
             else:
                 self._input_count += 1
                 self._manifest.add_entry(Entry(record.source, record.row, record.id, "pending"))
+            if stored := self._store.get_fingerprint(record.id):
+                self._source_paths[record.id] = stored.source
             yield Document(
                 id=record.id, source=record.source, text=record.text, row=record.row, metadata=record.metadata
             )
@@ -221,6 +242,7 @@ class _IngestRun:
         for result in extractor.extract(chain([first_document], documents)):
             document = self._pending_documents.popleft()
             if isinstance(result, Failure):
+                self._source_paths.pop(document.id, None)
                 reason = f"row {document.row}: {result.reason}" if document.row else result.reason
                 for outcome in ("pending", "unchanged"):
                     self._manifest.replace_outcome(document.id, outcome, "failed", reason)
@@ -248,9 +270,10 @@ class _IngestRun:
     def _write_batch(self) -> None:
         records, locations, self._records, self._locations = self._records, self._locations, [], []
         outcomes = ["updated" if self._store.get_fingerprint(record.id) else "added" for record in records]
+        source_paths = {record.id: self._source_paths.pop(record.id, record.source) for record in records}
         with self._store.database.begin_transaction():
             store_event_types(self._store, records=records)
-            self._store.write_records(records)
+            self._store.write_records(records, source_paths=source_paths)
             for location in locations:
                 set_location(self._store, location)
         for record, outcome in zip(records, outcomes, strict=True):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 # Increase it when a table or the projection changes: every existing graph is then rebuilt.
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 
 Row = tuple[Any, ...]
 

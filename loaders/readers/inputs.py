@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from loaders.readers.columns import ColumnOptions
 from loaders.readers.decoding import CHUNK_LENGTH
@@ -14,16 +15,30 @@ from loaders.readers.documents import Outcome, Skipped, create_failure
 from loaders.readers.formats import Input, describe_error, read_stream
 from loaders.readers.limits import ExpansionBudget
 from loaders.readers.listing import LOCK_FILE_PREFIX, format_source, list_files, make_absolute
+from loaders.sources import is_external
 from ontology.errors import KnowledgeBaseError
 from ontology.record import Failure
 
 
+class InputFile(NamedTuple):
+    """A file's path in three forms.
+
+    `given_path` starts the `source` of its outcomes. `absolute_path` identifies it from any working directory.
+    `public_path` is `given_path` if that is inside the working directory, else it starts at the input's own name.
+    """
+
+    given_path: str
+    absolute_path: str
+    public_path: str
+
+
 @dataclass
 class ReadProgress:
-    """Bytes on disk. `read_documents` sets `total_bytes` before its first result, and updates `consumed_bytes`."""
+    """`read_documents` sets `total_bytes` (on disk) before its first result, and updates the other fields."""
 
     total_bytes: int = 0
     consumed_bytes: int = 0
+    current_file: InputFile | None = None
 
 
 def read_documents(
@@ -34,18 +49,21 @@ def read_documents(
 ) -> Iterator[Outcome]:
     """Yield an outcome for each judgment under `paths`, in a deterministic order. Bad input is a Failure, not an error.
 
-    `source` is the file's absolute path, so that it does not depend on the working directory; an archive's member is
-    `archive!member`. `row` counts from 1. A Record comes only from a record shard.
+    `source` starts with the path as it is in `paths`; an archive's member is `archive!member`. `row` counts from 1.
+    A Record comes only from a record shard.
     """
     columns = ColumnOptions(text_column, id_column)
-    roots = [make_absolute(Path(path)) for path in paths]
+    roots = [Path(path) for path in paths]
     if progress:
         progress.total_bytes = sum(_get_size(path) for root in roots for path, _ in list_files(root))
     progress = progress or ReadProgress()
     for root in roots:
         is_empty = True
+        public_root = Path(make_absolute(root).name) if is_external(str(root)) else root
         for path, error in list_files(root):
             is_empty = False
+            public_path = public_root / path.relative_to(root)
+            progress.current_file = InputFile(*map(format_source, (path, make_absolute(path), public_path)))
             end_bytes = progress.consumed_bytes + _get_size(path)
             if error:
                 yield create_failure(format_source(path), None, describe_error(error))

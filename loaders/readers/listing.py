@@ -32,7 +32,10 @@ def make_absolute(path: Path) -> Path:
 
 
 def list_files(path: Path, ancestors: tuple[Path, ...] = ()) -> Iterator[tuple[Path, OSError | None]]:
-    """Yield the input files under the absolute `path` in name order, and each directory that cannot be listed."""
+    """Yield the input files under `path` in name order, and each directory that cannot be listed.
+
+    Each result starts with `path`. `ancestors` are the resolved directories above it, which end a cycle of links.
+    """
     try:
         if not path.is_dir():
             yield path, None
@@ -42,6 +45,7 @@ def list_files(path: Path, ancestors: tuple[Path, ...] = ()) -> Iterator[tuple[P
     except OSError as error:
         yield path, error
         return
+    ancestors = (*ancestors, make_absolute(path))
     for name, is_directory in sorted(children.items()):
         if is_ignored(name, is_directory):
             continue
@@ -50,6 +54,5 @@ def list_files(path: Path, ancestors: tuple[Path, ...] = ()) -> Iterator[tuple[P
             continue
         # A browser saves page.html's scripts and images in page_files.
         is_page_resources = any(name.removesuffix("_files") + suffix in children for suffix in (".html", ".htm"))
-        directory = make_absolute(path / name)
-        if not (name.endswith("_files") and is_page_resources) and directory not in (*ancestors, path):
-            yield from list_files(directory, (*ancestors, path))
+        if not (name.endswith("_files") and is_page_resources) and make_absolute(path / name) not in ancestors:
+            yield from list_files(path / name, ancestors)

@@ -49,17 +49,18 @@ def remove_replaced_records(store: RecordStore) -> list[str]:
         with store.database.begin_transaction():
             for judgment_id, replacement_id in rows:
                 execute("DELETE FROM replacements WHERE judgment_id = ?", [judgment_id])
-                record = store.get_record(judgment_id)
+                stored = store.get_fingerprint(judgment_id)
                 locations = execute(
                     f"SELECT source, nullif(row, {_WHOLE_SOURCE}) FROM locations WHERE judgment_id = ? ORDER BY 1 DESC",
                     [judgment_id],
                 )
-                if record is None:
+                if stored is None:
                     continue
                 if not locations:
                     removed_ids.append(judgment_id)
                     replacement_ids.append(replacement_id)
-                elif locations[0][0] and (record.source, record.row) not in locations:
-                    moved_records.append(replace(record, source=locations[0][0], row=locations[0][1]))
+                elif locations[0][0] and (stored.source, stored.row) not in locations:
+                    source, row = locations[0]
+                    moved_records += [replace(r, source=source, row=row) for r in store.iter_records([judgment_id])]
             store.write_records(moved_records, removed_ids)
     return replacement_ids

@@ -2,12 +2,14 @@
 
 import os
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
+from loaders.sources import is_absolute, remove_directories
 from loaders.store.database import Database
 from loaders.store.links import get_initial_finality, normalize_case_number, update_links
 from ontology.errors import KnowledgeBaseError
@@ -45,7 +47,7 @@ class Revision(NamedTuple):
 
 
 class Fingerprint(NamedTuple):
-    """What decides whether a document is already stored."""
+    """What decides whether a document is already stored. A stored `source` is the file's absolute path, if known."""
 
     source: str
     row: int | None
@@ -115,7 +117,10 @@ class RecordStore:
         return (judgment_id for (judgment_id,) in self._iter_pages(sql, "", excluded_model_version))
 
     def iter_judgments(self, judgment_ids: Iterable[str] | None = None) -> Iterator[StoredJudgment]:
-        """Yield the judgments `judgment_ids` that are stored, in that order. The default is all, by id."""
+        """Yield the judgments `judgment_ids` that are stored, in that order. The default is all, by id.
+
+        A `source` that was stored as an absolute path is reduced to its file name.
+        """
         for judgment_id in self.iter_ids() if judgment_ids is None else judgment_ids:
             for blob, *links in self.database.execute(
                 "SELECT record, finality, case_key, copy_key FROM judgments JOIN records USING (id) WHERE id = ?",
@@ -128,6 +133,8 @@ class RecordStore:
                         f"{self.database.path}: the record {judgment_id} is damaged. "
                         f"Run `kb remove {judgment_id}`, then ingest its source again."
                     ) from error
+                if is_absolute(record.source):
+                    record = replace(record, source=remove_directories(record.source))
                 yield StoredJudgment(record, *links)
 
     def iter_records(self, judgment_ids: Iterable[str] | None = None) -> Iterator[Record]:
@@ -154,8 +161,16 @@ class RecordStore:
         sql = "SELECT sequence, judgment_id FROM changes WHERE sequence > ? ORDER BY sequence"
         return (Change(*row) for row in self._iter_pages(sql, after_sequence))
 
-    def write_records(self, records: Sequence[Record] = (), removed_ids: Sequence[str] = ()) -> None:
-        """In one transaction, remove `removed_ids` and store `records`, each in place of any with its id."""
+    def write_records(
+        self,
+        records: Sequence[Record] = (),
+        removed_ids: Sequence[str] = (),
+        source_paths: Mapping[str, str] | None = None,
+    ) -> None:
+        """In one transaction, remove `removed_ids` and store `records`, each in place of any with its id.
+
+        `source_paths` maps an id to its fingerprint's `source`, which defaults to the record's.
+        """
         changed_ids = [*removed_ids, *(record.id for record in records)]
         if not changed_ids:
             return
@@ -167,7 +182,7 @@ class RecordStore:
             for judgment_id in removed_ids:
                 execute("DELETE FROM locations WHERE judgment_id = ?", [judgment_id])
             for record in {record.id: record for record in records}.values():
-                self._insert_record(record)
+                self._insert_record(record, (source_paths or {}).get(record.id, record.source))
             for judgment_id in dict.fromkeys([*changed_ids, *update_links(self.database, affected_ids)]):
                 execute("REPLACE INTO changes (judgment_id) VALUES (?)", [judgment_id])
             execute("INSERT INTO commits SELECT max(sequence), ? FROM changes", [os.urandom(8).hex()])
@@ -185,14 +200,15 @@ class RecordStore:
             execute("DELETE FROM reviews WHERE reviewer_id = ?1 OR reviewed_id = ?1", [judgment_id])
         return [member_id for (member_id,) in case_rows]
 
-    def _insert_record(self, record: Record) -> None:
+    def _insert_record(self, record: Record, source_path: str) -> None:
         execute = self.database.execute
         execute("INSERT INTO records VALUES (?, ?)", [record.id, zlib.compress(msgspec.json.encode(record), 1)])
         case_number = record.case_number and normalize_case_number(record.case_number)
+        fingerprint = compute_fingerprint(record)._replace(source=source_path)
         header = (case_number or None, record.court, record.province, record.date)
         execute(
             "INSERT INTO judgments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL)",
-            [record.id, *compute_fingerprint(record), *header, get_initial_finality(record)],
+            [record.id, *fingerprint, *header, get_initial_finality(record)],
         )
         for case in record.reviews:
             execute(

@@ -1,9 +1,12 @@
 import csv
 import json
+import zipfile
 
 import pytest
+from msgspec.structs import replace
 
 from loaders.readers import create_document
+from ontology.record import Record
 from tests.records import make_record, write_shard
 
 FIRST, SECOND, THIRD = (f"被告人{name}盗窃财物。" for name in ("甲某", "乙某", "丙某"))
@@ -49,7 +52,62 @@ def test_judgment_stays_while_another_file_holds_it(cases, tmp_path):
     paths = [write_rows(tmp_path / name, FIRST) for name in ("a.jsonl", "b.jsonl")]
     assert get_counts(cases.ingest(paths)) == (1, 0, 1, 0)
     assert get_counts(cases.ingest(write_rows(paths[0], SECOND))) == (1, 0, 0, 0)
-    assert {r.text: r.source for r in cases.store.iter_records()} == {FIRST: str(paths[1]), SECOND: str(paths[0])}
+    assert {r.text: r.source for r in cases.store.iter_records()} == {FIRST: "b.jsonl", SECOND: "a.jsonl"}
+
+
+@pytest.mark.parametrize(
+    ("working_directory", "argument", "expected"),
+    [
+        ("alice", "corpus", "corpus/2019/a.zip!b/c.txt"),
+        ("alice", "./corpus/2019/a.zip", "corpus/2019/a.zip!b/c.txt"),
+        ("alice/corpus", ".", "2019/a.zip!b/c.txt"),
+        ("alice/corpus/2019", "..", "corpus/2019/a.zip!b/c.txt"),
+        ("alice/corpus", "../../alice/corpus/2019", "2019/a.zip!b/c.txt"),
+        (".", "{}/alice/corpus", "corpus/2019/a.zip!b/c.txt"),
+        (".", "{}/alice/corpus/2019/a.zip", "a.zip!b/c.txt"),
+    ],
+)
+def test_source_names_no_directory_above_the_input(
+    cases, stub_extractor, tmp_path, monkeypatch, working_directory, argument, expected
+):
+    (tmp_path / "alice/corpus/2019").mkdir(parents=True)
+    with zipfile.ZipFile(tmp_path / "alice/corpus/2019/a.zip", "w") as archive:
+        archive.writestr("b/c.txt", FIRST * 10)
+    monkeypatch.chdir(tmp_path / working_directory)
+    cases.ingest(argument.format(tmp_path))
+    stub_extractor.model_version = "newer"
+    assert cases.ingest(reextract=True).updated == 1
+    assert cases.query("MATCH (j:Judgment) RETURN j.source AS source") == [{"source": expected}]
+
+
+def test_absolute_source_of_a_stored_record_is_reduced_to_its_file_name(cases):
+    sources = ["/home/alice/1.txt", "C:\\Users\\alice\\2.txt", "\\\\server\\alice\\3.txt"]
+    cases.ingest_documents([make_record(1)])
+    cases.store.write_records([make_record(number, source=source) for number, source in enumerate(sources, 1)])
+    rows = cases.query("MATCH (j:Judgment) RETURN j.source AS source ORDER BY source")
+    assert [row["source"] for row in rows] == ["1.txt", "2.txt", "3.txt"]
+    assert cases.get_record("case-1").source == "1.txt"
+
+
+def test_file_is_identified_from_any_working_directory(cases, tmp_path, monkeypatch):
+    for name, text in (("2019", FIRST), ("2020", SECOND)):
+        (tmp_path / name).mkdir()
+        monkeypatch.chdir(tmp_path / name)
+        write_rows(tmp_path / name / "a.jsonl", text)
+        assert get_counts(cases.ingest("a.jsonl")) == (1, 0, 0, 0)
+    for row in ({"text": FIRST, "note": "changed"}, THIRD):
+        write_rows(tmp_path / "2019/a.jsonl", row)
+        assert get_counts(cases.ingest("../2019")) == (0, 1, 0, 0)
+    assert get_texts(cases) == {SECOND, THIRD}
+
+
+def test_relative_source_in_a_shard_replaces_only_within_that_shard(cases, tmp_path):
+    for name, text in (("2019", FIRST), ("2020", SECOND), ("2019", THIRD)):
+        record = Record(id=create_document(text).id, source="a.txt", text=text, model_version="test")
+        cases.ingest(write_shard(tmp_path / f"{name}.records.jsonl.gz", [record]))
+    assert get_texts(cases) == {SECOND, THIRD}
+    moved_shard = write_shard(tmp_path / "moved.records.jsonl.gz", [replace(record, source="/home/alice/a.txt")])
+    assert get_counts(cases.ingest(moved_shard)) == (0, 0, 1, 0)
 
 
 def test_inserted_row_extracts_only_itself(cases, stub_extractor, tmp_path):

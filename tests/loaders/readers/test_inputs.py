@@ -28,10 +28,14 @@ def test_directory_order_and_ignored_files(tmp_path):
     assert progress.consumed_bytes == progress.total_bytes == 4 * len(THEFT.encode())
 
 
-def test_source_does_not_depend_on_the_working_directory(tmp_path, monkeypatch):
-    [expected] = read_bytes(tmp_path, "a.txt", THEFT)
-    monkeypatch.chdir(tmp_path)
-    assert list(read_documents(["a.txt", ".", f"../{tmp_path.name}/a.txt"])) == [expected] * 3
+def test_source_is_the_path_as_given(tmp_path, monkeypatch):
+    read_bytes(tmp_path, "a.txt", THEFT)
+    monkeypatch.chdir(tmp_path.parent)
+    documents = read_documents([f"{tmp_path.name}/a.txt", tmp_path.name, tmp_path])
+    assert [Path(document.source) for document in documents] == [
+        *[Path(tmp_path.name, "a.txt")] * 2,
+        tmp_path / "a.txt",
+    ]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse file names that are not Unicode")
