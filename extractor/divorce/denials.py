@@ -26,7 +26,8 @@ def qualify_events(statements: Sequence[Statement]) -> Iterator[Node]:
             elif is_reported and following and _is_rejection(following, statement):
                 event = replace(event, negated=True)
             is_accepted = has_cue("speaker.accepted", statement.record.text[event.end : statement.end])
-            if statement.speaker != COURT or (is_reported and not is_accepted and not event.negated):
+            is_open = not is_accepted and not event.negated and (is_reported or _is_doubted(statement, event))
+            if statement.speaker != COURT or is_open:
                 event = replace(event, status="alleged")
             yield event
 
@@ -56,9 +57,8 @@ def _find_denial(statement: Statement, event: Node, is_reported: bool) -> tuple[
     for cue in ("denial.before", "denial.unproved"):
         if prefix := get_cue(cue).search(text, clause.start, event.start):
             return prefix.span(str(prefix.lastgroup))
-    end = clause.end
-    if is_reported or get_cue("denial.listed").search(text, clause.end, statement.end):
-        end = text.find("；", event.end, statement.end) if "；" in text[event.end : statement.end] else statement.end
+    is_far_reaching = is_reported or get_cue("denial.listed").search(text, clause.end, statement.end)
+    end = _find_point_end(statement, event) if is_far_reaching else clause.end
     if admission := get_cue("speaker.accepted").search(text, event.end, end):
         end = admission.start()
     cues = ["denial.untrue"]
@@ -74,6 +74,19 @@ def _find_denial(statement: Statement, event: Node, is_reported: bool) -> tuple[
             is_about_breakdown = has_cue("denial.breakdown", statement.quote("", *match.span()).text)
             return None if is_about_breakdown else match.span(match.lastgroup or 0)
     return None
+
+
+def _find_point_end(statement: Statement, event: Node) -> int:
+    """Return the offset of the semicolon that follows `event` in `statement`, else the statement's end."""
+    index = statement.record.text.find("；", event.end, statement.end)
+    return statement.end if index < 0 else index
+
+
+def _is_doubted(statement: Statement, event: Node) -> bool:
+    """Whether the court goes on to reject something that may be `event`, which is then not a finding."""
+    rest = statement.record.text[event.end : _find_point_end(statement, event)]
+    cues = ("denial.ruling", "denial.dismissal", "denial.no_evidence", "denial.untrue")
+    return any(has_cue(cue, rest) for cue in cues) and not has_cue("denial.breakdown", rest)
 
 
 def _is_rejection(statement: Statement, preceding: Statement) -> bool:
