@@ -14,8 +14,11 @@ import lzma
 import math
 import statistics
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import msgspec
 import numpy as np
@@ -24,16 +27,18 @@ import kb
 from extractor.features import compute_features
 from extractor.features.weighting import BARE_FACTS_GROUP_NORMS, compute_groups
 from extractor.records import build_record, detect_cause
+from kb.retrieval.comparison import Comparison
 from kb.retrieval.scoring import Scorer
 from kb.retrieval.similar import find_similar_cases
 from ontology.record import Document, Record
 from ontology.schema import load_ontology
 from ontology.trees import EventTrees
-from queries.ranking import FeatureQuery
 
 FOLD_COUNT = 6
 # The groups that bare facts can have.
 FITTED_GROUPS = ("charge", "conduct", "term", "event", "element", "circumstance", "quantity")
+# The constants of kb.retrieval.scoring that were chosen on the queries, with the values that cross-validation tries.
+SETTING_VALUES = {"BARE_FACTS_WORDING_EXPONENT": (0.5, 0.75, 1), "FEEDBACK_WEIGHT": (0, 0.5, 1)}
 
 Row = dict[str, Any]
 
@@ -127,7 +132,7 @@ def rank_candidates(query: Row, scores: np.ndarray) -> list[str]:
 
 
 def score_fitted_groups(knowledge_base: kb.KnowledgeBase, queries: Sequence[Row], records: Sequence[Record]) -> None:
-    """Print what each group adds, and the cross-validated figures of fitted group weights. No case is grouped."""
+    """Print what each group adds, and the cross-validated figures of fitted group weights, without feedback."""
     scores = [
         compute_group_scores(knowledge_base, record, list(knowledge_base.store.iter_records(query["grades"])))
         for query, record in zip(queries, records, strict=True)
@@ -153,23 +158,54 @@ def score_fitted_groups(knowledge_base: kb.KnowledgeBase, queries: Sequence[Row]
     )
 
 
-def score_queries(knowledge_base: kb.KnowledgeBase, queries: Sequence[Row], records: Sequence[Record]) -> None:
-    def rank_among(query: Row, record: Record) -> list[str]:
+def rank_among(knowledge_base: kb.KnowledgeBase, query: Row, record: Record) -> list[str]:
+    # The explanations of 30 long judgments would take most of the benchmark's time.
+    with mock.patch("kb.retrieval.similar.compare_records", return_value=Comparison([], [], [])):
         return [hit.id for hit in find_similar_cases(knowledge_base, record, among=query["grades"], top=100)]
 
-    print_metrics("kb similar --among", queries, list(map(rank_among, queries, records)))
+
+def has_relevant_hit(knowledge_base: kb.KnowledgeBase, query: Row, record: Record) -> bool:
+    """Return whether the top ten of the whole knowledge base has a judgment of grade 3."""
+    return any(query["grades"].get(hit.id) == 3 for hit in find_similar_cases(knowledge_base, record))
+
+
+def print_hit_count(queries: Sequence[Row], hit_count: int) -> None:
+    query_count = sum(3 in query["grades"].values() for query in queries)
+    print(f"  without --among, grade 3 in the top ten: {hit_count} of {query_count} queries", flush=True)
+
+
+def score_settings(knowledge_base: kb.KnowledgeBase, queries: Sequence[Row], records: Sequence[Record]) -> None:
+    """Print the figures when each fold uses the SETTING_VALUES with the best NDCG@10 on the other folds."""
+    settings = [dict(zip(SETTING_VALUES, values, strict=True)) for values in product(*SETTING_VALUES.values())]
+    rankings = []
+    for setting in settings:
+        with mock.patch.multiple("kb.retrieval.scoring", **setting):
+            rankings.append([rank_among(knowledge_base, q, r) for q, r in zip(queries, records, strict=True)])
+    ndcg = np.array(
+        [[compute_metrics(q["grades"], ids)[0] for q, ids in zip(queries, row, strict=True)] for row in rankings]
+    )
+    folds = np.arange(len(queries)) % FOLD_COUNT
+    choices = [ndcg[:, folds != fold].mean(axis=1).argmax() for fold in folds]
+    chosen_rankings = [rankings[choice][index] for index, choice in enumerate(choices)]
+    print_metrics(f"settings chosen, {FOLD_COUNT}-fold cross-validation", queries, chosen_rankings)
+    hit_count = 0
+    for query, record, choice in zip(queries, records, choices, strict=True):
+        with mock.patch.multiple("kb.retrieval.scoring", **settings[choice]):
+            hit_count += has_relevant_hit(knowledge_base, query, record)
+    print_hit_count(queries, hit_count)
+
+
+def score_queries(knowledge_base: kb.KnowledgeBase, queries: Sequence[Row], records: Sequence[Record]) -> None:
+    rank_query = partial(rank_among, knowledge_base)
+    print_metrics("kb similar --among", queries, list(map(rank_query, queries, records)))
+    print_hit_count(queries, sum(map(partial(has_relevant_hit, knowledge_base), queries, records)))
     count = knowledge_base.store.count_records()
-    rankings = [FeatureQuery(knowledge_base.query, r.features, count).find_candidates(count) for r in records]
+    rankings = [Scorer(knowledge_base.query, record, count).find_candidates(count) for record in records]
     print_metrics("the Cypher stage alone", queries, rankings)
     treeless = [create_record(query, EventTrees()) for query in queries]
-    print_metrics("without the query's event trees", queries, list(map(rank_among, queries, treeless)))
+    print_metrics("without the query's event trees", queries, list(map(rank_query, queries, treeless)))
+    score_settings(knowledge_base, queries, records)
     score_fitted_groups(knowledge_base, queries, records)
-    found = [
-        any(query["grades"].get(hit.id) == 3 for hit in find_similar_cases(knowledge_base, record))
-        for query, record in zip(queries, records, strict=True)
-        if 3 in query["grades"].values()
-    ]
-    print(f"grade 3 in the top ten of all {count} judgments: {sum(found)} of {len(found)} queries")
 
 
 def main() -> None:

@@ -20,17 +20,28 @@ def compute_idf(document_count: int, judgment_count: int) -> float:
 
 
 class FeatureQuery:
-    """`features` with their document counts in a graph of `judgment_count` judgments."""
+    """`features` with their document counts in a graph of `judgment_count` judgments.
+
+    `weights` include the IDF.
+    """
 
     def __init__(self, run_query: RunQuery, features: Iterable[Feature], judgment_count: int) -> None:
         self._run_query = run_query
+        self._judgment_count = judgment_count
         self._own_weights = {feature.key: feature.weight for feature in features}
-        keys = list(self._own_weights)
-        rows = run_query(read_statement("internal/document-counts"), {"keys": keys}) if keys else []
-        self._document_counts = {row["key"]: row["documentCount"] for row in rows}
-        idf = {key: compute_idf(self._document_counts.get(key, 0), judgment_count) for key in keys}
-        self.weights: Mapping[str, float] = {key: self._own_weights[key] * idf[key] for key in keys}
-        self._own_score = sum(self._own_weights[key] * self.weights[key] for key in keys)
+        self._document_counts: dict[str, int] = {}
+        self.weights: dict[str, float] = {}
+        self.add_features(self._own_weights)
+
+    def add_features(self, weights: Mapping[str, float]) -> None:
+        """Add `weights`, which do not include the IDF, to the query's."""
+        if new_keys := [key for key in weights if key not in self.weights]:
+            rows = self._run_query(read_statement("internal/document-counts"), {"keys": new_keys})
+            self._document_counts.update((row["key"], row["documentCount"]) for row in rows)
+        for key, weight in weights.items():
+            idf = compute_idf(self._document_counts.get(key, 0), self._judgment_count)
+            self.weights[key] = self.weights.get(key, 0) + weight * idf
+        self._own_score = sum(weight * self.weights[key] for key, weight in self._own_weights.items())
 
     def score_features(self, features: Iterable[Feature]) -> float:
         """Return the similarity to a judgment with `features`, on a scale where the query itself scores 1."""
@@ -38,15 +49,22 @@ class FeatureQuery:
         score = sum([weights[feature.key] * feature.weight for feature in features if feature.key in weights])
         return score / (self._own_score or 1)
 
-    def find_candidates(self, count: int, *, exhaustive: bool = False) -> list[str]:
-        """Return the ids of the best `count` judgments. With `exhaustive`, common features are followed too."""
+    def find_candidates(
+        self, count: int, *, exhaustive: bool = False, kind_scales: Mapping[str, float] | None = None
+    ) -> list[str]:
+        """Return the ids of the best `count` judgments. With `exhaustive`, common features are followed too.
+
+        `kind_scales` multiplies the weights of a kind of feature, such as "charge".
+        """
         keys = [
             key
-            for key, document_count in sorted(self._document_counts.items())
-            if exhaustive or document_count <= EXPANSION_FLOOR + EXPANSION_BUDGET * self._own_weights[key] ** 2
+            for key, weight in sorted(self._own_weights.items())
+            if key in self._document_counts
+            and (exhaustive or self._document_counts[key] <= EXPANSION_FLOOR + EXPANSION_BUDGET * weight**2)
         ]
         if not keys:
             return []
-        features = [{"key": key, "weight": self.weights[key]} for key in keys]
+        scales = kind_scales or {}
+        features = [{"key": key, "weight": self.weights[key] * scales.get(key.partition(":")[0], 1)} for key in keys]
         parameters = {"keys": keys, "features": features, "top": count}
         return [row["id"] for row in self._run_query(read_statement("internal/similar-to-features"), parameters)]

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
-from extractor.features.ngrams import hash_ngrams
+from extractor.features.ngrams import encode_code_points, hash_ngrams, mark_ideographs
 
 IDF_PATH = Path(__file__).with_name("bigram_idf.safetensors")
 BUCKET_BITS = 19
@@ -47,15 +47,26 @@ def get_highest_idf(text: str) -> float:
 
 
 class Bm25Query:
+    """The bigrams of `facts`. A text is scored through two lookup tables, which is faster than hashing it."""
+
     def __init__(self, facts: str) -> None:
-        buckets, counts = np.unique(_hash_bigrams(facts), return_counts=True)
-        self._weights = np.concatenate([[0.0], counts * _load_idf_table()[buckets]])
-        # Each bucket's index in the weights. Index 0 takes the bigrams that the query lacks.
-        self._indices = np.zeros(1 << BUCKET_BITS, np.uint16)
-        self._indices[buckets] = np.arange(1, len(buckets) + 1)
+        hashes, offsets = hash_ngrams(facts, 2)
+        hashes, first_indices, counts = np.unique(hashes, return_index=True, return_counts=True)
+        self._weights = (1 + np.log(counts)) * _load_idf_table()[hashes >> np.uint32(32 - BUCKET_BITS)]
+        code_points, starts = encode_code_points(facts), offsets[first_indices]
+        lefts, rights = code_points[starts], code_points[starts + 1]
+        characters = np.flatnonzero(np.bincount(np.concatenate([lefts, rights])))
+        # In both tables, 0 is no ideograph or no bigram, 1 is one that the query lacks, and the query's start at 2.
+        self._character_indices = mark_ideographs(np.arange(1 << 16, dtype=np.uint32)).astype(np.int32)
+        self._character_indices[characters] = np.arange(2, len(characters) + 2)
+        self._bigram_indices = np.zeros((len(characters) + 2,) * 2, np.uint16)
+        self._bigram_indices[1:, 1:] = 1
+        rows, columns = self._character_indices[lefts], self._character_indices[rights]
+        self._bigram_indices[rows, columns] = np.arange(2, len(hashes) + 2)
 
     def score_text(self, text: str) -> float:
-        buckets = _hash_bigrams(text)
-        counts = np.bincount(self._indices[buckets], minlength=len(self._weights))
-        saturation = K1 * (1 - B + B * len(buckets) / AVERAGE_BIGRAM_COUNT)
-        return float(self._weights @ (counts / (counts + saturation)))
+        characters = self._character_indices.take(encode_code_points(text[:MAXIMUM_TEXT_LENGTH]), mode="clip")
+        bigrams = self._bigram_indices.take(characters[:-1] * len(self._bigram_indices) + characters[1:])
+        counts = np.bincount(bigrams, minlength=len(self._weights) + 2)
+        saturation = K1 * (1 - B + B * (len(bigrams) - counts[0]) / AVERAGE_BIGRAM_COUNT)
+        return float(self._weights @ (counts[2:] / (counts[2:] + saturation)))

@@ -1,6 +1,5 @@
 """The part of a judgment that tells the facts, and the events in it."""
 
-import re
 from collections.abc import Iterable
 
 from ontology.record import Record
@@ -41,8 +40,10 @@ def extract_text(record: Record, sections: Iterable[Section]) -> str:
     names = {party.name for party in record.parties}
     names.update(node.text for node in iter_nodes((*record.events, *record.mentions)) if node.party)
     # A longer name is an organisation's, whose words (银行, 保险) say something about the case.
-    pattern = "|".join(re.escape(name) for name in sorted(sorted(names), key=len, reverse=True) if 2 <= len(name) <= 4)
-    return re.sub(pattern, "某", text) if pattern else text
+    for name in sorted(sorted(name for name in names if 2 <= len(name) <= 4), key=len, reverse=True):
+        # Not yet 某, which would form another name with the preceding character.
+        text = text.replace(name, "\0")
+    return text.replace("\0", "某")
 
 
 def extract_facts(record: Record) -> str:

@@ -11,10 +11,15 @@ def encode_code_points(text: str) -> NDArray[np.uint32]:
     return np.frombuffer(text.encode("utf-32-le", "replace"), dtype="<u4")
 
 
+def mark_ideographs(code_points: NDArray[np.unsignedinteger]) -> NDArray[np.bool]:
+    """Return whether each of `code_points` is an ideograph. The placeholder 某 is none."""
+    return (code_points >= _FIRST_IDEOGRAPH) & (code_points <= _LAST_IDEOGRAPH) & (code_points != ord("某"))
+
+
 def hash_ngrams(text: str, length: int) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
-    """Return the hash and the offset of each run of `length` ideographs. The placeholder 某 is no ideograph."""
+    """Return the hash and the offset of each run of `length` ideographs."""
     code_points = encode_code_points(text).astype(np.uint64)
-    is_ideograph = (code_points >= _FIRST_IDEOGRAPH) & (code_points <= _LAST_IDEOGRAPH) & (code_points != ord("某"))
+    is_ideograph = mark_ideographs(code_points)
     packed, is_valid = code_points, is_ideograph
     for shift in range(1, length):
         packed = (packed[:-1] << np.uint64(16)) | code_points[shift:]

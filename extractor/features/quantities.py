@@ -4,7 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
-from extractor.features.facts import extract_facts, is_bare_facts, select_fact_events
+from extractor.features.facts import is_bare_facts, select_fact_events
 from ontology.record import Record
 
 
@@ -36,9 +36,8 @@ def _find_values(pattern: re.Pattern[str], text: str) -> list[float]:
     return [float(re.sub("[,，]", "", digits)) * _MULTIPLIERS[unit] for digits, unit in pattern.findall(text)]
 
 
-def measure_quantities(record: Record) -> dict[str, float]:
-    """Return the largest positive value that `record` has on each of SCALES."""
-    facts = extract_facts(record)
+def measure_quantities(record: Record, facts: str) -> dict[str, float]:
+    """Return the largest positive value on each of SCALES in `record` and in its text `facts`."""
     convictions = [conviction for party in record.parties for conviction in party.convictions]
     levels = [node.value for event in select_fact_events(record) for node in event.get_arguments("alcoholLevel")]
     if is_bare_facts(record) and not levels:

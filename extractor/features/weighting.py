@@ -74,7 +74,7 @@ def compute_groups(record: Record, ontology: Ontology) -> dict[str, Group]:
         "circumstance": _weigh_equally(f"circumstance:{name}" for name in list_circumstances(record)),
         "quantity": {
             f"{name}:{band}": weight
-            for name, value in measure_quantities(record).items()
+            for name, value in measure_quantities(record, facts).items()
             for band, weight in compute_bands(name, value).items()
         },
         "provision": _weigh_equally(f"provision:{cited.law} {cited.article}" for cited in record.provisions),

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import cache
 
 from msgspec import Struct
@@ -82,7 +82,8 @@ def compare_records(query: Record, other: Record, ontology: Ontology) -> Compari
     if names := [name for name in others["rejected"] if name not in own["rejected"]]:
         rejected = join_labels(labels.get(("rejected", name), name) for name in names)
         differences.append(Statement("该案未予认定：{}", "this court rejected: {}").fill(rejected))
-    for is_close, statement in _compare_quantities(query, other):
+    quantities = measure_quantities(query, facts), measure_quantities(other, other_facts)
+    for is_close, statement in _compare_quantities(*quantities):
         (reasons if is_close else differences).append(statement)
     if provisions := [name for name in own["provision"] if name in others["provision"]]:
         reasons.append(Statement("均适用{}", "both apply {}").fill(format_provisions(provisions)))
@@ -176,9 +177,8 @@ def _compare_charges(
     return reasons, differences
 
 
-def _compare_quantities(query: Record, other: Record) -> list[tuple[bool, Statement]]:
+def _compare_quantities(own: Mapping[str, float], others: Mapping[str, float]) -> list[tuple[bool, Statement]]:
     """Return a statement for each quantity that both records have, and whether the values are within one band."""
-    own, others = measure_quantities(query), measure_quantities(other)
     names = [name for name in own if name in others]
     statements = []
     # The largest sum stands in only where nothing more exact is known.
@@ -193,24 +193,28 @@ def _compare_quantities(query: Record, other: Record) -> list[tuple[bool, Statem
     return statements
 
 
+def _find_offsets(text: str, term: str) -> Iterator[int]:
+    offset = -1
+    while (offset := text.find(term, offset + 1)) >= 0:
+        yield offset
+
+
 def _find_shared_phrases(facts: str, other_facts: str, shared_terms: Mapping[str, float]) -> list[str]:
     """Join overlapping shared bigrams into the longest phrases that occur in both texts."""
     # Imported late: `kb search` and `kb stats` use this module and need no numpy.
     from extractor.features.bm25 import get_highest_idf
 
     weights: dict[str, float] = {}
-    start = 0
-    while start < len(facts) - 1:
-        end = start + 2
-        if facts[start:end] not in shared_terms:
-            start += 1
+    end = 0
+    for start in sorted(offset for term in shared_terms for offset in _find_offsets(facts, term)):
+        if start < end:
             continue
+        end = start + 2
         while end < len(facts) and facts[end - 1 : end + 1] in shared_terms and facts[start : end + 1] in other_facts:
             end += 1
         # A date's last character or a particle is the edge of another word.
         phrase = facts[start:end].lstrip("年月日时许的了将").rstrip("的了")
         weights[phrase] = sum(shared_terms[facts[index : index + 2]] for index in range(start, end - 1))
-        start = end
     phrases: list[str] = []
     for phrase in sorted(weights, key=lambda phrase: -weights[phrase]):
         if get_highest_idf(phrase) >= MINIMUM_PHRASE_IDF and not any(phrase in longer for longer in phrases):

@@ -11,9 +11,9 @@ from kb.extraction import PathLike
 from kb.output import open_output
 from kb.retrieval.authority import Jurisdiction, is_same_court, locate_court
 from kb.retrieval.comparison import list_charges
-from kb.retrieval.scoring import Scorer
 from kb.retrieval.similar import SimilarCase, SimilarCases, describe_hits, find_similar_cases
 from kb.retrieval.statistics import compute_query_sentencing
+from loaders.store import StoredJudgment
 from ontology.errors import KnowledgeBaseError
 from ontology.record import Record
 from queries.sentencing import SentencingFigures
@@ -109,9 +109,11 @@ def build_report(
             raise KnowledgeBaseError(f"{judgment.record.id}: this case is both included and excluded. Choose one.")
     result = find_similar_cases(knowledge_base, text, exclude=[j.record.id for j in excluded], **search_options)
     query = result.query
-    scorer = Scorer(knowledge_base.query, query, store.count_records())
-    scored = [(scorer.score_record(judgment.record), judgment) for judgment in included]
-    hits = [*describe_hits(knowledge_base, query, scored), *result, *_find_guiding_cases(knowledge_base, result)]
+    added_hits, guiding_hits = (
+        describe_hits(knowledge_base, query, [(result.scorer.score_record(j.record), j) for j in judgments])
+        for judgments in (included, _find_guiding_cases(knowledge_base, result))
+    )
+    hits = [*added_hits, *result, *guiding_hits]
     coverage = knowledge_base.query(read_statement("internal/coverage"))
     court = own_court or query.court
     province = next((row["province"] for row in coverage if is_same_court(row["court"], court)), None)
@@ -141,7 +143,7 @@ def build_report(
     )
 
 
-def _find_guiding_cases(knowledge_base: "KnowledgeBase", result: SimilarCases) -> list[SimilarCase]:
+def _find_guiding_cases(knowledge_base: "KnowledgeBase", result: SimilarCases) -> list[StoredJudgment]:
     """A guiding case binds whatever its rank, so these are searched apart, under the same restrictions."""
     guiding_ids = {row["id"] for row in knowledge_base.query(_GUIDING_CASES)} - {result.query.id}
     if result.among_ids is not None:
@@ -150,5 +152,5 @@ def _find_guiding_cases(knowledge_base: "KnowledgeBase", result: SimilarCases) -
         return []
     hits = find_similar_cases(knowledge_base, result.query, among=guiding_ids, filters=result.filters)
     charges = set(list_charges(result.query))
-    relevant = [hit for hit in hits if charges.intersection(list_charges(knowledge_base.get_record(hit.id)))]
-    return relevant[:GUIDING_CASE_COUNT]
+    judgments = knowledge_base.store.iter_judgments(hit.id for hit in hits)
+    return [j for j in judgments if charges.intersection(list_charges(j.record))][:GUIDING_CASE_COUNT]

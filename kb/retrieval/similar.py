@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec import Struct
 
@@ -14,7 +14,7 @@ from kb.retrieval.wording import Statement, describe_outcome
 from loaders.store import StoredJudgment
 from ontology.errors import KnowledgeBaseError
 from ontology.masking import mask_record
-from ontology.record import Record
+from ontology.record import Feature, Record
 from ontology.schema import load_ontology
 from queries.filters import Filters
 
@@ -59,7 +59,10 @@ class SimilarCase(Struct, frozen=True, kw_only=True, rename="camel"):
 
 
 class SimilarCases(list[SimilarCase]):
-    """Hits, best first, with the masked record of the `query` and the counts that null fields `excluded`."""
+    """Hits, best first, with the masked record of the `query` and the counts that null fields `excluded`.
+
+    `scorer` scores another judgment on the scale of the hits.
+    """
 
     def __init__(
         self,
@@ -68,12 +71,14 @@ class SimilarCases(list[SimilarCase]):
         filters: Filters,
         among_ids: set[str] | None,
         excluded: dict[str, int],
+        scorer: Scorer,
     ) -> None:
         super().__init__(hits)
         self.query = query
         self.filters = filters
         self.among_ids = among_ids
         self.excluded = excluded
+        self.scorer = scorer
 
 
 def find_similar_cases(
@@ -115,7 +120,7 @@ def find_similar_cases(
     ranker.excluded_case_keys.update(judgment.case_key for judgment in (*excluded, stored) if judgment)
     ranker.ranks_every_id = among is not None
     hits = describe_hits(knowledge_base, query, ranker.rank_cases(top, allowed_ids))
-    return SimilarCases(hits, query, filters, among_ids, selection.excluded if selection else {})
+    return SimilarCases(hits, query, filters, among_ids, selection.excluded if selection else {}, ranker.scorer)
 
 
 def compare_judgments(knowledge_base: "KnowledgeBase", first: str | Record, second: str | Record) -> Comparison:
@@ -136,48 +141,76 @@ def _extract_query(text: str | Record | None, model: PathLike | None) -> Record:
     return extract_text(text, model=model)
 
 
+class _Candidate(NamedTuple):
+    """What ranking needs of a judgment. Hundreds of whole records would cost more in garbage collection."""
+
+    id: str
+    case_key: str
+    is_partly_reversed: bool
+    features: tuple[Feature, ...]
+    wording_factor: float
+
+
 class _Ranker:
     """Ranks the stored cases for `query`."""
 
     def __init__(self, knowledge_base: "KnowledgeBase", query: Record, judgment_count: int) -> None:
-        self._knowledge_base = knowledge_base
+        self._store = knowledge_base.store
         self._judgment_count = judgment_count
-        self._scorer = Scorer(knowledge_base.query, query, judgment_count)
+        self.scorer = Scorer(knowledge_base.query, query, judgment_count)
         self.allows_enforcement = query.instance == "enforcement"
         self.excluded_case_keys: set[str] = set()
         self.ranks_every_id = False
 
     def rank_cases(self, top: int, allowed_ids: Collection[str] | None) -> list[tuple[float, StoredJudgment]]:
-        top = min(top, self._judgment_count)
+        scored = self._score_candidates(min(top, self._judgment_count), allowed_ids)
+        cases = self._group_cases(scored)
+        if self.scorer.apply_feedback([(score, candidate.features) for score, candidate in cases]):
+            cases = self._group_cases(
+                (self.scorer.score_candidate(candidate.features, candidate.wording_factor), candidate)
+                for _, candidate in scored
+            )
+        scores = {candidate.id: score for score, candidate in cases[:top]}
+        return [(scores[judgment.record.id], judgment) for judgment in self._store.iter_judgments(scores)]
+
+    def _score_candidates(self, top: int, allowed_ids: Collection[str] | None) -> list[tuple[float, _Candidate]]:
+        """Return the scored candidates, which are of at least `top` cases if the knowledge base has as many."""
         count = max(CANDIDATE_COUNT, 2 * top)
         if allowed_ids is not None and len(allowed_ids) <= 2 * count:
-            return self._score_cases(allowed_ids)[:top]
+            return self._score_judgments(allowed_ids)
         # A filter is applied after the graph has ranked, so the graph returns more in proportion.
         row_count = math.ceil(count * self._judgment_count / len(allowed_ids)) if allowed_ids else count
         exhaustive = False
         while True:
-            ranked_ids = self._scorer.feature_query.find_candidates(row_count, exhaustive=exhaustive)
+            ranked_ids = self.scorer.find_candidates(row_count, exhaustive=exhaustive)
             candidate_ids = [i for i in ranked_ids if allowed_ids is None or i in allowed_ids]
-            cases = self._score_cases(candidate_ids[:count])
+            scored = self._score_judgments(candidate_ids[:count])
             is_complete = exhaustive and len(ranked_ids) < row_count and len(candidate_ids) <= count
-            if len(cases) >= top or is_complete:
-                return cases[:top]
+            if len(self._group_cases(scored)) >= top or is_complete:
+                return scored
             exhaustive = exhaustive or len(ranked_ids) < row_count
             count, row_count = 2 * count, 8 * row_count
 
-    def _score_cases(self, judgment_ids: Iterable[str]) -> list[tuple[float, StoredJudgment]]:
+    def _score_judgments(self, judgment_ids: Iterable[str]) -> list[tuple[float, _Candidate]]:
+        """Return those of `judgment_ids` that can be hits, with their scores."""
+        scored = []
+        for record, finality, case_key, _ in self._store.iter_judgments(judgment_ids):
+            is_excluded = finality == "reversed" or case_key in self.excluded_case_keys
+            if is_excluded or (record.instance == "enforcement" and not self.allows_enforcement):
+                continue
+            wording_factor = self.scorer.score_wording(record)
+            if (score := self.scorer.score_candidate(record.features, wording_factor)) > 0 or self.ranks_every_id:
+                is_partly_reversed = finality == "partlyReversed"
+                scored.append(
+                    (score, _Candidate(record.id, case_key, is_partly_reversed, record.features, wording_factor))
+                )
+        return scored
+
+    def _group_cases(self, scored: Iterable[tuple[float, _Candidate]]) -> list[tuple[float, _Candidate]]:
         """Return the best judgment of each case, best first. One that stands in full is preferred."""
-        scored = [
-            (score, judgment)
-            for judgment in self._knowledge_base.store.iter_judgments(judgment_ids)
-            if judgment.finality != "reversed"
-            and judgment.case_key not in self.excluded_case_keys
-            and (self.allows_enforcement or judgment.record.instance != "enforcement")
-            and ((score := self._scorer.score_record(judgment.record)) > 0 or self.ranks_every_id)
-        ]
-        scored.sort(key=lambda item: (item[1].finality == "partlyReversed", -item[0], item[1].record.id))
-        cases = {j.record.id if self.ranks_every_id else j.case_key: (score, j) for score, j in reversed(scored)}
-        return sorted(cases.values(), key=lambda item: (-item[0], item[1].record.id))
+        ordered = sorted(scored, key=lambda item: (item[1].is_partly_reversed, -item[0], item[1].id), reverse=True)
+        cases = {c.id if self.ranks_every_id else c.case_key: (score, c) for score, c in ordered}
+        return sorted(cases.values(), key=lambda item: (-item[0], item[1].id))
 
 
 def describe_hits(

@@ -47,11 +47,21 @@ def compute_query_sentencing(
     knowledge_base: "KnowledgeBase", result: "SimilarCases", proposed_months: float | None = None
 ) -> list[SentencingFigures]:
     """Return the figures under the restrictions of `result`, for its filter's charges or else for its query's."""
-    charges = result.filters.charges or list_charges(result.query)
-    if not charges:
+    filters = create_filters(result.filters, {"charges": result.filters.charges or list_charges(result.query)})
+    return compute_charge_sentencing(knowledge_base, filters, result.among_ids, proposed_months)
+
+
+def compute_charge_sentencing(
+    knowledge_base: "KnowledgeBase",
+    filters: Filters,
+    among_ids: set[str] | None = None,
+    proposed_months: float | None = None,
+) -> list[SentencingFigures]:
+    """Return the figures for `filters.charges`, within the judgments `among_ids` if they are given."""
+    if not filters.charges:
         return []
-    filters = resolve_filters(knowledge_base, create_filters(result.filters, {"charges": charges}))
+    filters = resolve_filters(knowledge_base, filters)
     selection = match_filters(knowledge_base.query, filters)
-    if result.among_ids is not None:
-        selection.judgment_ids.intersection_update(result.among_ids)
+    if among_ids is not None:
+        selection.judgment_ids.intersection_update(among_ids)
     return compute_sentencing(knowledge_base.query, filters, selection, get_statutory_charge, proposed_months)

@@ -11,12 +11,10 @@ from kb.knowledge_base import KnowledgeBase
 from kb.retrieval.comparison import Passage
 from kb.retrieval.search import Quotation, open_text_index, quote_matches, search_text
 from kb.retrieval.selection import select_judgments
-from kb.retrieval.similar import SimilarCases
-from kb.retrieval.statistics import compute_query_sentencing
+from kb.retrieval.statistics import compute_charge_sentencing
 from kb.retrieval.wording import Statement, describe_outcome
 from kb.web.errors import RequestError
 from ontology.masking import mask_record
-from ontology.record import Record
 from ontology.schema import load_ontology
 from queries.boolean import evaluate_expression, list_positive_phrases, parse_expression
 from queries.filters import Filters
@@ -183,8 +181,7 @@ def _find_refusals(
 @_cache_by_revision
 def compute_sentencing(knowledge_base: KnowledgeBase, filters: Filters) -> list[SentencingFigures]:
     """Return the figures for `filters.charges`. They depend on no query, so all cases of a charge share them."""
-    no_query = Record(id="", source="", text="", model_version="")
-    return compute_query_sentencing(knowledge_base, SimilarCases([], no_query, filters, None, {}))
+    return compute_charge_sentencing(knowledge_base, filters)
 
 
 @_cache_by_revision

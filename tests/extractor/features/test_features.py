@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from extractor.features import compute_features
-from extractor.features.bm25 import IDF_PATH, Bm25Query
+from extractor.features.bm25 import AVERAGE_BIGRAM_COUNT, IDF_PATH, IDF_SCALE, K1, B, Bm25Query, get_highest_idf
 from extractor.features.charge_model import WEIGHTS_PATH, load_charge_model
 from extractor.features.charges import get_statutory_charge, is_charge_covered
 from extractor.features.elements import load_elements, load_tables
+from extractor.features.facts import extract_facts
 from extractor.features.quantities import compute_bands, measure_quantities
 from ontology.schema import load_ontology
 from ontology.trees import Section
@@ -51,7 +52,7 @@ def test_description_gives_circumstances_and_alcohol_without_a_defendant():
     query = make_query("醉驾，血液酒精含量180mg/100ml，无证驾驶，事后主动投案，没有前科，未取得谅解")
     circumstances = {key for key in get_keys(query) if key.startswith("circumstance:")}
     assert circumstances == {"circumstance:unlicensed", "circumstance:surrender"}
-    assert measure_quantities(query) == {"alcohol": 180}
+    assert measure_quantities(query, query.text) == {"alcohol": 180}
 
 
 def test_bare_facts_are_read_whole_whatever_their_sections():
@@ -85,7 +86,7 @@ def test_any_text_gives_distinct_positive_features(text):
 
 def test_quantities_in_the_facts():
     record = make_query("以1.2万余元购得毒品1千克，另有毒品35.5克，含量为36g/100g。")
-    assert measure_quantities(record) == {"largestSum": 12_000, "grams": 1000}
+    assert measure_quantities(record, record.text) == {"largestSum": 12_000, "grams": 1000}
 
 
 @settings(derandomize=True, max_examples=30)
@@ -103,6 +104,18 @@ def test_bm25_prefers_rare_words_and_short_texts():
     query = Bm25Query("被告人采伐杨树")
     assert query.score_text("杨树") > query.score_text("杨树" + "其他" * 9000) > query.score_text("被告") > 0
     assert query.score_text("") == Bm25Query("").score_text("杨树") == 0
+
+
+def test_bm25_follows_its_formula():
+    # The text has three bigrams: punctuation, 某 and a character outside the basic plane are in none.
+    saturation = K1 * (1 - B + B * 3 / AVERAGE_BIGRAM_COUNT)
+    expected = (1 + math.log(3)) * get_highest_idf("杨树") * IDF_SCALE * 2 / (2 + saturation)
+    assert Bm25Query("杨树，杨树，杨树").score_text("杨树，杨树林某\U00020000") == pytest.approx(expected)
+
+
+def test_replaced_name_forms_no_other_name():
+    record = make_case(1, "被告人窃得一张欧阳明的存折。" * 12, make_party("欧阳明"), make_party("张某"))
+    assert extract_facts(record).startswith("被告人窃得一张某的存折。")
 
 
 def test_selective_charges():

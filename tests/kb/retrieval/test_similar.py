@@ -58,6 +58,33 @@ def test_wording_outside_the_facts_breaks_a_tie(embedded_knowledge_base):
     assert (get_ids(hits), hits[0].score) == (["case-3", "case-2", "case-1"], 1)
 
 
+def test_feedback_favours_what_the_best_hits_of_bare_facts_share(embedded_knowledge_base):
+    theft, usual, unusual = (
+        Feature("charge:盗窃罪", 0.6),
+        Feature("provision:甲 1", 0.3),
+        Feature("provision:乙 1", 0.3),
+    )
+    embedded_knowledge_base.ingest_documents(
+        replace(make_case(number), features=(theft, usual if number else unusual)) for number in range(5)
+    )
+    query = replace(make_query(cases.BURGLARY), features=(theft,))
+    hits = find_similar_cases(embedded_knowledge_base, query)
+    assert get_ids(hits) == ["case-1", "case-2", "case-3", "case-4", "case-0"]
+    assert hits.scorer.score_record(query) == 1
+    assert hits.scorer.score_record(embedded_knowledge_base.get_record("case-0")) == hits[-1].score
+    judgment = replace(make_case(9), features=(theft,))
+    assert len({hit.score for hit in find_similar_cases(embedded_knowledge_base, judgment)}) == 1
+
+
+def test_predicted_charge_does_not_exclude_close_wording_from_the_candidates(embedded_knowledge_base, monkeypatch):
+    monkeypatch.setattr(similar, "CANDIDATE_COUNT", 2)
+    theft, term = Feature("charge:盗窃罪", 0.4), Feature("term:撬开", 0.3)
+    records = [replace(make_case(number, cases.PICKPOCKETING), features=(theft,)) for number in range(2)]
+    embedded_knowledge_base.ingest_documents([*records, replace(make_case(2), features=(term,))])
+    query = replace(make_query(cases.BURGLARY), features=(theft, term))
+    assert get_ids(find_similar_cases(embedded_knowledge_base, query, top=1)) == ["case-2"]
+
+
 def test_element_that_the_text_mentions_is_no_difference(collection):
     query = make_query(cases.BURGLARY)
     other = replace(query, features=(*query.features, Feature("element:valuables", 1), Feature("element:phone", 1)))
