@@ -11,6 +11,7 @@ from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
 from typing import TypeVar
 
+from extractor.runtime import reduce_garbage_collection
 from ontology.errors import KnowledgeBaseError
 
 Item = TypeVar("Item")
@@ -36,7 +37,7 @@ def map_in_processes(function: Callable[[Item], Result], items: Iterable[Item], 
     from loky import ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(
-        process_count, initializer=_follow_parent, initargs=(os.getpid(),), env=_WORKER_ENVIRONMENT
+        process_count, initializer=_initialize_worker, initargs=(os.getpid(),), env=_WORKER_ENVIRONMENT
     )
     pending: deque[Future[Result]] = deque()
     try:
@@ -54,7 +55,7 @@ def map_in_processes(function: Callable[[Item], Result], items: Iterable[Item], 
         pool.shutdown(kill_workers=True)
 
 
-def _follow_parent(parent_id: int) -> None:
+def _initialize_worker(parent_id: int) -> None:
     """Leave Ctrl-C to the parent, and exit when the parent is killed."""
 
     def watch_parent() -> None:
@@ -62,5 +63,6 @@ def _follow_parent(parent_id: int) -> None:
             time.sleep(1)
         os._exit(1)
 
+    reduce_garbage_collection()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch_parent, daemon=True).start()

@@ -27,10 +27,11 @@ _ANNOUNCED_CHANGES = (
 def decode_sections(text: str, scores: Scores, names: Sequence[str]) -> tuple[Section, ...]:
     """`names` are the columns of `scores.sections`."""
     sentence_costs = -np.log(scores.sections.clip(min=1e-4))
+    change_costs = CHANGE_COST * (1 - np.eye(len(names)))
     totals, best_previous = sentence_costs[0], []
     for (start, end), costs in zip(scores.sentences[1:], sentence_costs[1:], strict=True):
         opening = normalize_text(text[start : min(end, start + OPENING_LENGTH)])
-        paths = totals[:, None] + CHANGE_COST * (1 - np.eye(len(names)))
+        paths = totals[:, None] + change_costs
         for previous, following, cue in _ANNOUNCED_CHANGES:
             if not cue.search(opening):
                 paths[names.index(previous), names.index(following)] += UNANNOUNCED_CHANGE_COST
