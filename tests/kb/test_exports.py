@@ -119,6 +119,14 @@ def test_network_and_graphml_equal_the_graph(cases, tmp_path):
         assert graph.nodes["Event:divorce/e1"]["label"] == "殴打"
 
 
+def test_rdflib_graph_is_masked_and_takes_filters_and_a_base_iri(cases):
+    graph = cases.to_rdflib()
+    assert len(list(graph.subjects(RDF.type, REC.Judgment))) == 3
+    assert PHONE_NUMBER not in graph.serialize()
+    graph = cases.to_rdflib(cause="divorce", base_iri="https://example.org/cases")
+    assert list(map(str, graph.subjects(RDF.type, REC.Judgment))) == ["https://example.org/cases/judgment/divorce"]
+
+
 def test_network_takes_filters_as_keywords(cases):
     graph = cases.to_networkx(cause="divorce")
     assert [node for node, kind in graph.nodes(data="kind") if kind == "Judgment"] == ["Judgment:divorce"]
