@@ -11,6 +11,8 @@ from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
 
+import msgspec
+
 from loaders.store import RecordStore, Revision
 from ontology.errors import KnowledgeBaseError
 from ontology.masking import mask_text
@@ -82,12 +84,15 @@ class TextIndex:
     def find_ids(self, phrase: str, sections: Collection[str] = ()) -> set[str]:
         """Return the ids of the judgments that have `phrase` in one of `sections`, or anywhere if none is given."""
         tokens = " ".join(_remove_whitespace(phrase).encode("utf-8", "replace").decode())
+        condition = f"AND name IN ({', '.join('?' * len(sections))})" if sections else ""
         with self._connect() as connection:
-            rows = connection.execute(
-                "SELECT judgment_id, name FROM tokens JOIN sections ON sections.id = tokens.rowid WHERE tokens MATCH ?",
-                [f'"{tokens}"'],
+            # One value, because a common phrase has several rows for each judgment and a Python row is slow.
+            [(judgment_ids,)] = connection.execute(
+                "SELECT json_group_array(judgment_id) FROM tokens JOIN sections ON sections.id = tokens.rowid "
+                f"WHERE tokens MATCH ? {condition}",
+                [f'"{tokens}"', *sections],
             )
-            return {judgment_id for judgment_id, name in rows if not sections or name in sections}
+        return msgspec.json.decode(judgment_ids, type=set[str])
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:

@@ -3,6 +3,9 @@
 import statistics
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import chain
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -58,39 +61,70 @@ class SentencingFigures(Struct, frozen=True, kw_only=True, rename="camel"):
     penalties: list[PenaltyFigures]
 
 
+class _Conviction(Struct, frozen=True, gc=False):
+    """A row of internal/convictions.cypher, in the order of its columns, without the charge."""
+
+    judgment_id: str
+    finality: str
+    party_id: str
+    penalty: str | None
+    months: float | None
+    fine: float | None
+    probation_months: float | None
+
+
+class ConvictionTable:
+    """The convictions for `charges`, or for every charge if there are none, and each defendant's latest outcome.
+
+    It depends on no other filter, so one table serves many calls of `compute_sentencing`.
+    """
+
+    def __init__(self, run_query: RunQuery, charges: Sequence[str] = ()) -> None:
+        parameters = {"anyCharge": not charges, "charges": list(charges) or [""]}
+        self.by_charge: dict[str, list[_Conviction]] = {}
+        for row in run_query(read_statement("internal/convictions"), parameters):
+            self.by_charge.setdefault(row.pop("charge"), []).append(_Conviction(*row.values()))
+        self.latest_parties = _find_latest_parties(run_query(read_statement("internal/instances"), {}))
+
+
 def compute_sentencing(
     run_query: RunQuery,
+    table: ConvictionTable,
     filters: Filters,
-    selection: Selection,
+    selection: Selection | None,
     get_group: Callable[[str], str],
     proposed_months: float | None = None,
 ) -> list[SentencingFigures]:
     """Return figures for each charge of the defendants in `selection`, which is the match of `filters`.
 
-    `get_group` maps the forms of one charge to one name. The charge with the most defendants comes first.
+    `selection` may be None if `charges` is the only filter. `get_group` maps the forms of one charge to one name.
+    The charge with the most defendants comes first.
     """
-    parameters = {"anyCharge": not filters.charges, "charges": list(filters.charges) or [""]}
-    convictions = run_query(read_statement("internal/convictions"), parameters)
-    latest_parties = _find_latest_parties(run_query(read_statement("internal/instances"), {}))
-    matched_ids = {
-        row["partyId"]
-        for row in convictions
-        if row["judgmentId"] in selection.judgment_ids
-        and (selection.party_ids is None or row["partyId"] in selection.party_ids)
-    }
+    groups: dict[str, list[_Conviction]] = defaultdict(list)
+    for charge in filters.charges or table.by_charge:
+        groups[get_group(charge)] += table.by_charge.get(charge, ())
+    convictions = chain.from_iterable(groups.values())
+    if selection:
+        judgment_ids, party_ids = selection.judgment_ids, selection.party_ids
+        matched_ids = {c.party_id for c in convictions if c.judgment_id in judgment_ids}
+        matched_ids = matched_ids if party_ids is None else matched_ids & party_ids
+    else:
+        matched_ids = {conviction.party_id for conviction in convictions}
     # A ruling that upholds need not retell the facts, but one that changes the outcome must match for itself.
-    successors = [latest_parties[party_id] for party_id in matched_ids.intersection(latest_parties)]
+    successors = [table.latest_parties[party_id] for party_id in matched_ids.intersection(table.latest_parties)]
     changed_ids = {row["partyId"] for row in successors if row["disposition"] == "changed"} - matched_ids
-    if changed_ids and selection.party_ids is not None:
-        changed_ids -= match_filters(run_query, filters.select_defendant_filters()).party_ids or set()
+    defendant_filters = filters.select_defendant_filters()
+    # The groups already hold only the convictions for `charges`.
+    if changed_ids and replace(defendant_filters, charges=()):
+        changed_ids -= match_filters(run_query, defendant_filters).party_ids or set()
     else:
         changed_ids = set()
-    counted_ids = matched_ids.difference(latest_parties) | {row["partyId"] for row in successors} - changed_ids
-    rows_by_charge: dict[str, list[Row]] = defaultdict(list)
-    for row in convictions:
-        if row["partyId"] in counted_ids and row["finality"] != "reversed":
-            rows_by_charge[get_group(row["charge"])].append(row)
-    figures = [_summarize_charge(charge, rows, proposed_months) for charge, rows in rows_by_charge.items()]
+    counted_ids = matched_ids.difference(table.latest_parties) | {row["partyId"] for row in successors} - changed_ids
+    figures = [
+        _summarize_charge(charge, counted, proposed_months)
+        for charge, group in groups.items()
+        if (counted := [c for c in group if c.party_id in counted_ids and c.finality != "reversed"])
+    ]
     return sorted(figures, key=lambda item: (-item.defendants, item.charge))
 
 
@@ -127,11 +161,11 @@ def _is_anonymized_form(name: str, other_name: str) -> bool:
     return name[:1] == other_name[:1] and any(mark in name + other_name for mark in "某×X*")
 
 
-def _summarize_charge(charge: str, rows: Sequence[Row], proposed_months: float | None) -> SentencingFigures:
-    groups: dict[tuple[str, bool], list[Row]] = defaultdict(list)
+def _summarize_charge(charge: str, rows: Sequence[_Conviction], proposed_months: float | None) -> SentencingFigures:
+    groups: dict[tuple[str, bool], list[_Conviction]] = defaultdict(list)
     for row in rows:
-        if row["penalty"]:
-            groups[row["penalty"], row["probationMonths"] is not None].append(row)
+        if row.penalty:
+            groups[row.penalty, row.probation_months is not None].append(row)
     total = sum(map(len, groups.values()))
     penalties = [
         PenaltyFigures(
@@ -140,7 +174,7 @@ def _summarize_charge(charge: str, rows: Sequence[Row], proposed_months: float |
             count=len(group),
             share=round(len(group) / total, 4),
             months=_compute_quartiles(_get_values(group, "months")),
-            probation_months=_compute_quartiles(_get_values(group, "probationMonths")),
+            probation_months=_compute_quartiles(_get_values(group, "probation_months")),
             fine=_compute_quartiles(_get_values(group, "fine")),
             proposed=_compare_term(_get_values(group, "months"), proposed_months),
         )
@@ -156,8 +190,8 @@ def _summarize_charge(charge: str, rows: Sequence[Row], proposed_months: float |
     )
 
 
-def _get_values(rows: Sequence[Row], name: str) -> list[float]:
-    return [row[name] for row in rows if row[name] is not None]
+def _get_values(rows: Sequence[_Conviction], name: str) -> list[float]:
+    return [value for value in map(attrgetter(name), rows) if value is not None]
 
 
 def _compute_quartiles(values: Sequence[float]) -> Quartiles | None:

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +18,11 @@ ANSWER_SENTENCE_COUNT = 8
 def _compile_cue(name: str, phrase: str = "") -> re.Pattern[str]:
     cues = tomllib.loads(Path(__file__).with_name("refusals.toml").read_text(encoding="utf-8"))
     return re.compile(cues[name].replace("\n", "").replace("{}", compile_phrase(phrase).pattern))
+
+
+def find_first_refusal(record: Record, phrases: Iterable[str]) -> Passage | None:
+    """Return the refusal of the first of `phrases` that the court refuses."""
+    return next(filter(None, (find_refusal(record, phrase) for phrase in phrases)), None)
 
 
 def find_refusal(record: Record, phrase: str) -> Passage | None:

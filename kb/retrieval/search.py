@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 
 from kb.retrieval.comparison import Passage
-from kb.retrieval.refusals import find_refusal
+from kb.retrieval.refusals import find_first_refusal
 from kb.retrieval.selection import create_filters, resolve_name, select_judgments
 from loaders.store import StoredJudgment
 from loaders.text_index import TextIndex, compile_phrase, fold_text, list_sections
@@ -119,7 +119,7 @@ def _create_hit(judgment: StoredJudgment, phrases: list[str], sections: Collecti
         finality=judgment.finality,
         charges=record.charges,
         matches=quote_matches(record, phrases, sections),
-        refusal=next(filter(None, (find_refusal(record, phrase) for phrase in phrases if refused)), None),
+        refusal=find_first_refusal(record, phrases) if refused else None,
     )
 
 

@@ -7,7 +7,7 @@ from kb.retrieval.comparison import list_charges
 from kb.retrieval.selection import create_filters, resolve_filters
 from ontology.errors import KnowledgeBaseError
 from queries.filters import Filters, match_filters
-from queries.sentencing import SentencingFigures, compute_sentencing
+from queries.sentencing import ConvictionTable, SentencingFigures, compute_sentencing
 
 if TYPE_CHECKING:
     from kb.knowledge_base import KnowledgeBase
@@ -39,7 +39,10 @@ def compute_statistics(
     for name, label in (("events", "Event"), ("parties", "Party")):
         rows = knowledge_base.query(_PART_COUNTS.format(label=label))
         counts[name] = sum(row["total"] for row in rows if row["id"] in selection.judgment_ids)
-    sentencing = compute_sentencing(knowledge_base.query, filters, selection, get_statutory_charge, proposed_months)
+    table = ConvictionTable(knowledge_base.query, filters.charges)
+    sentencing = compute_sentencing(
+        knowledge_base.query, table, filters, selection, get_statutory_charge, proposed_months
+    )
     return {**counts, "excluded": selection.excluded, "sentencing": sentencing}
 
 
@@ -48,20 +51,28 @@ def compute_query_sentencing(
 ) -> list[SentencingFigures]:
     """Return the figures under the restrictions of `result`, for its filter's charges or else for its query's."""
     filters = create_filters(result.filters, {"charges": result.filters.charges or list_charges(result.query)})
-    return compute_charge_sentencing(knowledge_base, filters, result.among_ids, proposed_months)
+    return compute_charge_sentencing(knowledge_base, filters, result.among_ids, proposed_months=proposed_months)
 
 
 def compute_charge_sentencing(
     knowledge_base: "KnowledgeBase",
     filters: Filters,
     among_ids: set[str] | None = None,
+    *,
+    table: ConvictionTable | None = None,
     proposed_months: float | None = None,
 ) -> list[SentencingFigures]:
-    """Return the figures for `filters.charges`, within the judgments `among_ids` if they are given."""
+    """Return the figures for `filters.charges`, within the judgments `among_ids` if they are given.
+
+    `table` saves reading the convictions from the graph.
+    """
     if not filters.charges:
         return []
     filters = resolve_filters(knowledge_base, filters)
-    selection = match_filters(knowledge_base.query, filters)
-    if among_ids is not None:
-        selection.judgment_ids.intersection_update(among_ids)
-    return compute_sentencing(knowledge_base.query, filters, selection, get_statutory_charge, proposed_months)
+    selection = None
+    if among_ids is not None or filters != Filters(charges=filters.charges):
+        selection = match_filters(knowledge_base.query, filters)
+        if among_ids is not None:
+            selection.judgment_ids.intersection_update(among_ids)
+    table = table or ConvictionTable(knowledge_base.query, filters.charges)
+    return compute_sentencing(knowledge_base.query, table, filters, selection, get_statutory_charge, proposed_months)

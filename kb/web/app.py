@@ -16,7 +16,7 @@ from starlette.exceptions import HTTPException
 
 from kb.knowledge_base import KnowledgeBase
 from kb.web import api, pages
-from kb.web.collection import compute_overview, compute_sentencing, warm_caches
+from kb.web.collection import compute_overview, warm_caches
 from kb.web.errors import RequestError
 from kb.web.rendering import STATIC_DIRECTORY
 from kb.web.responses import create_error_response, get_translator
@@ -27,10 +27,6 @@ from kb.web.uploads import JobQueue
 from kb.web.workspace import Workspace
 from loaders.readers import create_document
 from ontology.errors import KnowledgeBaseError
-from queries.filters import Filters
-
-# The sentencing figures of this many of the commonest charges are computed on starting.
-PRELOADED_CHARGE_COUNT = 10
 
 
 class _Application(FastAPI):
@@ -90,14 +86,11 @@ def _preload(workspace: Workspace, is_stopping: threading.Event) -> None:
 
     knowledge_base = workspace.knowledge_base
     try:
-        charges = list(compute_overview(knowledge_base).charges)[:PRELOADED_CHARGE_COUNT]
+        compute_overview(knowledge_base)
         check_stopping()
         # The extractor reads its weights at its first document.
         list(workspace.load_extractor().extract([create_document(Translator("zh").get_string("home.example"))]))
         warm_caches(knowledge_base, check_stopping)
-        for charge in charges:
-            check_stopping()
-            compute_sentencing(knowledge_base, Filters(charges=(charge,)))
     except CancelledError:
         pass
     except KnowledgeBaseError as error:

@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from kb.knowledge_base import KnowledgeBase
 from kb.retrieval.comparison import Passage
-from kb.retrieval.search import Quotation, open_text_index, quote_matches, search_text
+from kb.retrieval.refusals import find_first_refusal
+from kb.retrieval.search import Quotation, open_text_index, quote_matches
 from kb.retrieval.selection import select_judgments
 from kb.retrieval.statistics import compute_charge_sentencing
 from kb.retrieval.wording import Statement, describe_outcome
@@ -18,11 +19,13 @@ from ontology.masking import mask_record
 from ontology.schema import load_ontology
 from queries.boolean import evaluate_expression, list_positive_phrases, parse_expression
 from queries.filters import Filters
-from queries.sentencing import SentencingFigures
+from queries.sentencing import ConvictionTable, SentencingFigures
 from queries.statements import Row
 
 PAGE_SIZE = 20
 CACHE_SIZE = 32
+# A search for refusals reads at least this many judgments, so that a short result has an exact total.
+MINIMUM_READ_COUNT = 60
 QUERY_TIMEOUT_SECONDS = 30.0
 
 # Another application's Judgment node in the same Neo4j database has no caseKey.
@@ -68,13 +71,17 @@ class ListedJudgment(Struct, frozen=True, kw_only=True, rename="camel"):
 
 
 class Listing(Struct, frozen=True, rename="camel"):
-    """One page of judgments, newest first. `excluded` counts those with a null in a filtered field."""
+    """One page of judgments, newest first. `excluded` counts those with a null in a filtered field.
+
+    Without `is_complete`, `total` and `page_count` are lower bounds.
+    """
 
     judgments: list[ListedJudgment]
     total: int
     page: int
     page_count: int
     excluded: dict[str, int]
+    is_complete: bool
 
 
 def _cache_by_revision(
@@ -82,14 +89,15 @@ def _cache_by_revision(
 ) -> Callable[Concatenate[KnowledgeBase, _Parameters], _Result]:
     """Cache `function` until the store or the graph changes, in this process or in another."""
 
-    @lru_cache(maxsize=CACHE_SIZE)
-    def call_cached(revision: Hashable, *arguments: Any, **keywords: Any) -> _Result:
-        return function(*arguments, **keywords)
+    # A new revision evicts the results of the previous one, some of which are as large as the collection.
+    @lru_cache(maxsize=1)
+    def get_cached_function(revision: Hashable) -> Callable[..., _Result]:
+        return lru_cache(maxsize=CACHE_SIZE)(function)
 
     @wraps(function)
     def call(knowledge_base: KnowledgeBase, /, *arguments: Any, **keywords: Any) -> _Result:
         revision = knowledge_base.store.get_revision(), knowledge_base.graph.get_revision()
-        return call_cached(revision, knowledge_base, *arguments, **keywords)
+        return get_cached_function(revision)(knowledge_base, *arguments, **keywords)
 
     return call
 
@@ -100,6 +108,7 @@ def warm_caches(knowledge_base: KnowledgeBase, on_progress: Callable[[int, int],
     knowledge_base.count()
     compute_overview(knowledge_base)
     _list_newest_ids(knowledge_base)
+    _load_convictions(knowledge_base)
     open_text_index(knowledge_base).update(on_progress)
 
 
@@ -112,17 +121,29 @@ def compute_overview(knowledge_base: KnowledgeBase) -> Overview:
 
 
 def list_judgments(
-    knowledge_base: KnowledgeBase, filters: Filters, page: int, expression: str, section: str, refused: bool
+    knowledge_base: KnowledgeBase,
+    filters: Filters,
+    page: int,
+    expression: str,
+    section: str,
+    refused: bool,
+    *,
+    count_all: bool = True,
 ) -> Listing:
-    """Return page `page` of the judgments that match `filters` and the search `expression`, which may be empty."""
+    """Return page `page` of the judgments that match `filters` and the search `expression`, which may be empty.
+
+    A search for refusals reads each matching judgment. Without `count_all`, it stops soon after the page is full.
+    """
     phrases = list_positive_phrases(parse_expression(expression)) if expression.strip() else None
     sections = (section,) if section else ()
     if section and section not in load_ontology().sections:
         raise RequestError(422, "invalid_parameter", name="section")
     judgment_ids, excluded = _select_ids(knowledge_base, filters)
-    refusals = {}
+    refusals: dict[str, Passage] = {}
+    is_complete = True
     if phrases is not None and refused:
-        refusals = _find_refusals(knowledge_base, expression, sections, filters)
+        limit = None if count_all else page * PAGE_SIZE
+        refusals, is_complete = _find_refusals(knowledge_base, expression, sections, filters, limit)
         judgment_ids = list(refusals)
     elif phrases is not None:
         judgment_ids = _search_ids(knowledge_base, expression, sections, filters)
@@ -141,7 +162,7 @@ def list_judgments(
                 refusal=refusals.get(record.id),
             )
         )
-    return Listing(judgments, len(judgment_ids), page, page_count, excluded)
+    return Listing(judgments, len(judgment_ids), page, page_count, excluded, is_complete)
 
 
 @_cache_by_revision
@@ -172,16 +193,29 @@ def _search_ids(
 
 @_cache_by_revision
 def _find_refusals(
-    knowledge_base: KnowledgeBase, expression: str, sections: tuple[str, ...], filters: Filters
-) -> dict[str, Passage | None]:
-    hits = search_text(knowledge_base, expression, section=sections, refused=True, filters=filters)
-    return {hit.id: hit.refusal for hit in hits}
+    knowledge_base: KnowledgeBase, expression: str, sections: tuple[str, ...], filters: Filters, limit: int | None
+) -> tuple[dict[str, Passage], bool]:
+    """Return the refusals, newest first, and whether they are all. Reading may stop after more than `limit`."""
+    phrases = list_positive_phrases(parse_expression(expression))
+    judgment_ids = _search_ids(knowledge_base, expression, sections, filters)
+    refusals: dict[str, Passage] = {}
+    for read_count, record in enumerate(knowledge_base.store.iter_records(judgment_ids)):
+        if limit is not None and len(refusals) > limit and read_count >= MINIMUM_READ_COUNT:
+            return refusals, False
+        if refusal := find_first_refusal(mask_record(record), phrases):
+            refusals[record.id] = refusal
+    return refusals, True
 
 
 @_cache_by_revision
 def compute_sentencing(knowledge_base: KnowledgeBase, filters: Filters) -> list[SentencingFigures]:
     """Return the figures for `filters.charges`. They depend on no query, so all cases of a charge share them."""
-    return compute_charge_sentencing(knowledge_base, filters)
+    return compute_charge_sentencing(knowledge_base, filters, table=_load_convictions(knowledge_base))
+
+
+@_cache_by_revision
+def _load_convictions(knowledge_base: KnowledgeBase) -> ConvictionTable:
+    return ConvictionTable(knowledge_base.query)
 
 
 @_cache_by_revision

@@ -132,7 +132,9 @@ def show_collection(
 ) -> Response:
     overview = collection.compute_overview(workspace.knowledge_base)
     try:
-        listing = collection.list_judgments(workspace.knowledge_base, filters, page, q, section, refused)
+        listing = collection.list_judgments(
+            workspace.knowledge_base, filters, page, q, section, refused, count_all=False
+        )
     except KnowledgeBaseError as error:
         return render_form_error(request, "collection.html", error, listing=None, overview=overview)
     return render_page(request, "collection.html", listing=listing, overview=overview)

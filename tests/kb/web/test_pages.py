@@ -5,6 +5,7 @@ import pytest
 
 from kb.web.rendering import build_url
 from queries.catalog import list_queries
+from tests.kb.retrieval.cases import make_case
 from tests.kb.web.cases import FACTS, IDENTITY_NUMBER, MARKUP, MARKUP_ID, make_records
 from tests.kb.web.conftest import create_client
 
@@ -122,3 +123,19 @@ def test_show_and_extract_write_the_page_as_one_file(run_kb, collection, larceny
     assert "是否生效不明" in shown and "/static/" not in shown
     assert run_kb("extract", "--text", FACTS, "--format", "html", "--out", tmp_path / "facts.html").exit_code == 0
     assert ">窃得</button>" in (tmp_path / "facts.html").read_text(encoding="utf-8")
+
+
+def test_search_for_refusals_stops_reading_when_the_page_is_full(embedded_knowledge_base, monkeypatch):
+    monkeypatch.setattr("kb.web.collection.PAGE_SIZE", 2)
+    monkeypatch.setattr("kb.web.collection.MINIMUM_READ_COUNT", 0)
+    rulings = ("本院认为，被告人不构成自首。", "本院认为，被告人系自首。")
+    embedded_knowledge_base.ingest_documents(make_case(n, reasoning=rulings[n % 2]) for n in range(10))
+    search = {"q": "自首", "refused": "true", "lang": "en"}
+    with create_client(embedded_knowledge_base) as client:
+        pages = [client.get("/judgments", params={**search, "page": page}).text for page in (1, 2, 3)]
+        listing = client.get("/api/judgments", params=search).json()
+    assert [re.findall(r"id=case-(\d)", page) for page in pages] == [["0", "2"], ["4", "6"], ["8"]]
+    assert ['rel="next"' in page for page in pages] == [True, True, False]
+    assert "Judgments: at least 3," in pages[0]
+    assert "Judgments: 5," in pages[2]
+    assert (listing["total"], listing["isComplete"]) == (5, True)
