@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from extractor.records.clauses import Clause
@@ -13,7 +14,7 @@ from extractor.records.numbers import Number, simplify_number
 from extractor.records.stated_amounts import StatedAmount, find_stated_amounts, get_offence_kind
 from extractor.records.totals import is_rounded_from
 from ontology.schema import Ontology
-from ontology.trees import EventTrees
+from ontology.trees import EventTrees, Node
 
 
 class Amounts(NamedTuple):
@@ -66,6 +67,18 @@ def _combine_shares(shares: Sequence[Number], summed: Number) -> Number:
     return shares[0] if len(set(shares)) == 1 else min(max(summed, *shares), sum(shares))
 
 
+def _exclude_section(events: list[tuple[Node, str]], section: str, layout: Layout) -> list[tuple[Node, str]]:
+    """Return the `events` outside `section`, or all of them if there is none."""
+    return [pair for pair in events if layout.get_section(pair[0].start) != section] or events
+
+
+def _locate_facts(layout: Layout, is_claim_adopted: bool) -> list[Node]:
+    """Return an empty span at the first sum in the court's facts, if any. It stands in for a crime with no tree."""
+    sections = ("claim", "findings") if is_claim_adopted else ("findings", "claim")
+    starts = (sentence.start for name in sections for sentence in layout.get_sentences(name) if "元" in sentence.text)
+    return [Node(type="Crime", start=start, end=start, arguments=()) for start in islice(starts, 1)]
+
+
 def find_amounts(
     layout: Layout,
     linker: PartyLinker,
@@ -78,15 +91,24 @@ def find_amounts(
     """Return the sums taken in the crimes of `found`. A total that the court states comes before the trees' values."""
     property_kinds = _get_property_kinds(ontology)
     events = [(event, property_kinds[event.type]) for event in found.events if event.type in property_kinds]
+    # The reasoning only retells the crimes.
+    events = _exclude_section(events, "reasoning", layout)
     kinds = {name: list(dict.fromkeys(filter(None, map(get_offence_kind, own)))) for name, own in charges.items()}
     if not events and not any(kinds.values()):
         return Amounts({}, {}, None)
     has_other_takings = any(
         get_offence_kind(charge) not in property_kinds.values()
-        and (get_offence_kind(charge) or re.search("毁坏|寻衅|毒品", charge))
+        and (get_offence_kind(charge) or re.search("毁坏|寻衅|毒品|掩饰", charge))
         for own in charges.values()
         for charge in own
     )
+    convicted_kinds = {kind for own in kinds.values() for kind in own}
+    if len(convicted_kinds) == 1 and not has_other_takings:
+        # The conviction classifies the conduct: a theft followed by violence is a robbery.
+        (kind,) = convicted_kinds
+        crimes = [event for event, _ in events] or _locate_facts(layout, is_claim_adopted)
+        events = [(crime, kind) for crime in crimes]
+        events = events if is_claim_adopted else _exclude_section(events, "claim", layout)
     ledger = Ledger(layout, linker, events, found.mentions, has_other_takings)
     statements = find_stated_amounts(layout, clauses, kinds, is_claim_adopted)
     by_offence: dict[tuple[str, str], Number] = {}
@@ -94,13 +116,12 @@ def find_amounts(
     for name, own_kinds in kinds.items():
         for kind in own_kinds:
             own = [stated for stated in statements if stated.kind == kind and name in stated.names]
-            if value := _choose_amount(
-                name, own, ledger.sum_offences(kind, name if len(charges) > 1 else None), ledger.get_values()
-            ):
+            is_shared = sum(kind in other for other in kinds.values()) > 1
+            summed = ledger.sum_offences(kind, name if is_shared else None)
+            if value := _choose_amount(name, own, summed, ledger.get_values()):
                 by_offence[name, kind] = value
                 if kind in property_kinds.values():
                     by_party[name] = simplify_number(by_party.get(name, 0) + value)
-    convicted_kinds = {kind for own in kinds.values() for kind in own}
     # Conduct that was judged as another offence, such as extortion, is no part of the sum.
     counted_kinds = convicted_kinds if any(charges.values()) else {kind for _, kind in events}
     total = sum(

@@ -45,7 +45,12 @@ def build_record(
             parties, layout, roster, linker, outcome.rulings, annotated, instance, ontology
         )
     crimes = [event for event in events if event.status == "found" and is_crime(event, ontology)]
-    times = [time.value for event in crimes for time in event.get_arguments("time") if isinstance(time.value, str)]
+    times = [
+        time.value
+        for event in crimes
+        for time in event.get_arguments("time")
+        if isinstance(time.value, str) and not layout.text.startswith("出生", time.end)
+    ]
     return Record(
         id=document.id,
         source=document.source,

@@ -35,8 +35,8 @@ _DENIAL_BEFORE = re.compile(
 _DENIAL_WITHIN = re.compile(
     "(?:不|未|没有?|无|并非)(?:存在|具有|有|构成|能认定)?[^，]{0,8}(?:过错|有错)|(?:未|没有)(?:发生|造成)"
 )
-_DENIAL_AFTER = re.compile("[^，]{0,6}(?:不能?成立|不予认定|不能认定|不当|有误|尚?未[能获得果]|证据不足)")
-_CORRECTION = re.compile("[^，。]{0,10}(?:错误|不当|有误|不妥)")
+_DENIAL_AFTER = re.compile("[^，]{0,6}(?:不能?成立|不予认定|不能认定|(?<!无)不当|有误|尚?未[能获得果]|证据不足)")
+_CORRECTION = re.compile("[^，。]{0,10}(?<!无)(?<!没有)(?:错误|不当|有误|不妥)")
 _DOUBLE_DENIAL = re.compile("未(?:予|能)?(?:认定|考虑|充分)|没有(?:认定|考虑|充分)|不影响")
 _RULE_OF_LAW = re.compile("是指|的，(?:是|应当|可以|处)|^对于[^，]{0,8}(?:犯|犯罪分子)，|^[^，]{0,40}规定[：，]?“")
 _REJECTION = re.compile(
@@ -51,9 +51,10 @@ _ALREADY_CONSIDERED = re.compile(
 )
 _REQUEST = re.compile("从轻|减轻|缓刑|过重|从宽|免[予除于]|改判")
 _BLANKET_REJECTION = re.compile("上诉(?:理由|意见)|辩护(?:意见|理由)|辩解")
-_CREDIT = re.compile("[从减]轻|坦白")
+_FORMAL_CONFESSION = re.compile("(?<!不)(?:构成|[系属是]|具有)坦白")
 _PLEA = re.compile("认罪、?认罚|具结")
 _LENIENCY = re.compile("(?<!或)(?<!或者)(?<!、)(?:(?P<mitigated>减轻)(?:处罚|判处|刑罚|量刑)|从轻(?![或、]))")
+_LOWER_OPINION = re.compile("(?:原判|原审|一审|法院)[^，]{0,6}认为")
 # A ruling answers an argument that was recited at most this many clauses earlier.
 _MAXIMUM_RULING_DISTANCE = 60
 
@@ -186,11 +187,27 @@ class _Deliberation:
         return ((self.denied & self.raised) | self.dismissed) - self.get_found()
 
 
-def _read_leniency(clause: Clause, results: dict[str, Circumstances]) -> None:
-    for match in _LENIENCY.finditer(clause.text):
-        if not re.search("不[^，]{0,8}$|请求|建议|要求", clause.text[: match.start()]):
+def _find_leniencies(clauses: Sequence[Clause], has_lower_court: bool) -> dict[str, str]:
+    """Return each defendant's leniency as the court grants it, else as a request that it accepts or a lower court."""
+    granted: dict[str, str] = {}
+    adopted: dict[str, str] = {}
+    is_lower_opinion = False
+    for clause in clauses:
+        sentence = clause.sentence
+        if sentence.section != "claim" or clause.is_argued or "检察" in clause.text:
+            is_lower_opinion = False
+        elif has_lower_court and _LOWER_OPINION.search(clause.text):
+            is_lower_opinion = True
+        for match in _LENIENCY.finditer(clause.text) if is_lower_opinion or sentence.section == "reasoning" else ():
+            before = clause.text[: match.start()]
+            is_request = clause.is_argued or re.search("请求|建议|要求", before)
+            is_accepted = _ACCEPTANCE.search(sentence.text) and not _REJECTION.search(sentence.text)
+            if re.search("不[^，]{0,8}$", before) or (is_request and not is_accepted):
+                continue
+            leniencies = adopted if is_request or is_lower_opinion else granted
             for name in clause.get_subjects(match.start()):
-                results[name].leniency = "mitigated" if match["mitigated"] else results[name].leniency or "lighter"
+                leniencies[name] = "mitigated" if match["mitigated"] else leniencies.get(name, "lighter")
+    return adopted | granted
 
 
 def _read_plea_procedure(clause: Clause, results: dict[str, Circumstances]) -> None:
@@ -201,7 +218,7 @@ def _read_plea_procedure(clause: Clause, results: dict[str, Circumstances]) -> N
 
 
 def find_circumstances(
-    clauses: Sequence[Clause], charges: dict[str, str], is_claim_adopted: bool
+    clauses: Sequence[Clause], charges: dict[str, str], is_claim_adopted: bool, has_lower_court: bool
 ) -> dict[str, Circumstances]:
     """Return the circumstances of each defendant in `charges`, which maps a name to its charges as one string."""
     all_charges = "".join(charges.values())
@@ -228,16 +245,13 @@ def find_circumstances(
                 else applicable
             )
         points = list(_find_points(clause, applicable, defendants)) if applicable else []
-        deliberation.read_clause(clause, points, is_claim_adopted)
-        if sentence.section == "reasoning" and not clause.is_argued and _CREDIT.search(clause.text):
-            _read_leniency(clause, results)
-            for name in (
-                clause.get_subjects(len(clause.text))
-                if re.search("(?<!不)(?:构成|[系属是]|具有)坦白", clause.text)
-                else ()
-            ):
+        deliberation.read_clause(clause, points, is_claim_adopted or has_lower_court)
+        if sentence.section == "reasoning" and not clause.is_argued and _FORMAL_CONFESSION.search(clause.text):
+            for name in clause.get_subjects(len(clause.text)):
                 results[name].has_formal_confession = True
         _read_plea_procedure(clause, results)
+    for name, leniency in _find_leniencies(clauses, has_lower_court).items():
+        results[name].leniency = leniency
     for keys, attribute in ((deliberation.get_found(), "found"), (deliberation.get_rejected(), "rejected")):
         for name, circumstance in keys:
             required = _WORDINGS[circumstance].charges

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from extractor.records.layout import Layout, Sentence
 from extractor.records.numbers import parse_number
-from extractor.records.roster import DEFENDANT_TITLE, Roster
+from extractor.records.roster import DEFENDANT_TITLE, Roster, is_organization
 
 _CLAUSE = re.compile(r"(?:[^，；。：]|(?<=[0-9])，(?=[0-9]{3}))+[，；。：]?")
 _NAME_SEPARATOR = re.compile(
@@ -17,20 +17,21 @@ _OBJECT_MARKER = re.compile(
 )
 _COMPANION_MARKER = re.compile(f"(?:伙同|与)(?:{DEFENDANT_TITLE})*$")
 _UNNAMED_DEFENDANT = re.compile("(?:鉴于|且|案发后)?被告人(?:[与均在已自能积系到归的及家]|如实|认罪|当庭)")
+_DISTRIBUTIVE = re.compile("(?:依法)?均[可应予]")
 _TITLE_ONLY = re.compile(rf"(?:其中|且|但|而|另)?(?:{DEFENDANT_TITLE}|同案[犯人]?)*")
 _GROUP = re.compile(
     r"(?:(?P<count>(?<![0-9第十之])[二两三四五六七八九十2-9])[名位个]?|各|众|(?P<others>其[余他][^，被上原]{0,3})|上述|上列)"
-    r"(?:原审)?(?:被告人?|上诉人)|^(?:鉴于|且|但|案发后|归案后)?[其该]?(?P<people>[二两三四五六七八九])人(?!轻|重|死|受伤)"
+    r"(?:原审)?(?:被告人?|上诉人)|(?:^(?:鉴于|且|但|案发后|归案后)?|对)[其该]?(?P<people>[二两三四五六七八九])人(?!轻|重|死|受伤)"
 )
 _SPEAKER = "辩护人|律师|上诉人|被告人|公诉机关|公诉人|检察[院员]|检察机关|抗诉机关|代理人|原告人|申诉人|控、?辩双方"
 _ARGUMENT_NOUN = "(?:意见|理由|辩解|辩护(?!人)|观点|主张|辩称|诉称|诉求|请求|诉辩)"
 _ARGUMENT_OPENING = re.compile(
-    rf"所提|辩称|诉称|所持|所称|辩解(?:称|其|自己|认为)|上诉(?:称|提出|认为)|(?:{_SPEAKER})(?:(?!本院)[^，]){{0,24}}(?:提出(?!犯意|上诉)|认为|主张|关于|以.*为由)"
+    rf"所提|提出其|^[但另又还]提出|辩称|诉称|所持|所称|辩解(?:称|其|自己|认为)|上诉(?:称|提出|认为)|(?:{_SPEAKER})(?:(?!本院)[^，]){{0,24}}(?:提出(?!犯意|上诉)|认为|主张|关于|以.*为由)"
     rf"|及其?(?:指定)?辩护人(?!的?{_ARGUMENT_NOUN}[^，]*[纳立])|辩护人[^，]{{0,8}}称|(?:上诉理由|辩护意见)(?:是|为|：)"
 )
 _TOPIC_OPENING = re.compile("^[^，]{0,6}?(?:关于|对于|针对|至于)")
 _ARGUMENT_CLOSING = re.compile(
-    rf"[的之等][^，的]{{0,10}}{_ARGUMENT_NOUN}(?!意见|理由)(?![称是为：]|认为|提出)(?<!辩称)(?<!诉称)|[的之等](?:辩称|辩解意见|辩解理由)，|(?:上诉|辩护|辩解){_ARGUMENT_NOUN}[，。；]|的问题|是否|为由|一节"
+    rf"[的之等][^，的]{{0,10}}{_ARGUMENT_NOUN}(?!意见|理由)(?![称是为：]|认为|提出)(?<!辩称)(?<!诉称)|[的之等](?:辩称|辩解意见|辩解理由)，|(?:上诉|辩护|辩解){_ARGUMENT_NOUN}[，。；]|的问题|是否|为由|一节(?!犯罪|事实中|中)"
 )
 _COURT_OPENING = re.compile(
     "^(?:[现但]?经(?:本院|庭审|二审)?(?:审理|审|核|调)?(?:查|核实|认为)|本院|对此|综上|根据|鉴于|故|因此|据此|审理认为|合议庭)"
@@ -60,6 +61,8 @@ class _SubjectTracker:
         self.defendants = tuple(roster.get_names("defendant"))
         self.subjects = self.defendants
         self._last_named = self.defendants
+        # Everyone named since the last semicolon or full stop.
+        self._parallel_subjects: tuple[str, ...] = ()
         self._groups_by_size: dict[int, tuple[str, ...]] = {}
         self._needs_names = len(self.defendants) > 1 or bool(roster.get_names("accomplice"))
 
@@ -67,6 +70,7 @@ class _SubjectTracker:
         if is_new_section:
             self._last_named = self.defendants
         self.subjects = self._last_named
+        self._parallel_subjects = ()
 
     def _find_named_groups(self, text: str) -> Iterator[tuple[int, list[str]]]:
         start, end = 0, 0
@@ -78,7 +82,8 @@ class _SubjectTracker:
                 yield start, names
                 names = []
             start = start if names else name_start
-            names.append(name)
+            # A list that repeats a shared name is about all who bear it.
+            names += self._roster.namesakes.get(name, []) if name in names else [name]
             end = name_end
         if names:
             yield start, names
@@ -99,6 +104,11 @@ class _SubjectTracker:
         word = _GROUP.search(text, 0, named[0][0] if named else len(text))
         if word and not (named and named[0][0] - word.end() < 2):
             groups.append((0, self._resolve_group_word(word)))
+        elif not named and len(self.subjects) == 1 and self._parallel_subjects and _DISTRIBUTIVE.match(text):
+            groups.append((0, self._parallel_subjects))
+        elif not named and "被告单位" in text:
+            entities = tuple(name for name in self.defendants if is_organization(name) or "被告人" in text)
+            groups.append((0, entities))
         elif not named and _UNNAMED_DEFENDANT.match(text):
             groups.append((0, self.subjects if _ARGUMENT_CLOSING.search(text) else self.defendants))
         for start, names in named:
@@ -115,6 +125,8 @@ class _SubjectTracker:
                 self._groups_by_size[len(defendants)] = defendants
         self.subjects = groups[-1][1]
         self._last_named = self.subjects or self._last_named
+        parallel = (*self._parallel_subjects, *(self.subjects if named else ()))
+        self._parallel_subjects = () if text.endswith("；") else tuple(dict.fromkeys(parallel))
         return tuple(groups)
 
 
@@ -122,16 +134,21 @@ def split_clauses(layout: Layout, roster: Roster) -> list[Clause]:
     """Return the clauses of the procedure, claim, defence, findings and reasoning."""
     tracker = _SubjectTracker(roster)
     clauses: list[Clause] = []
-    section, is_argued = "", False
+    section, is_argued, is_order = "", False, False
     for sentence in layout.get_sentences("procedure", "claim", "defence", "findings", "reasoning"):
         tracker.start_sentence(is_new_section=sentence.section != section)
         # A numbered list of arguments runs over several sentences.
         is_argued = is_argued and sentence.section == section and bool(_ENUMERATION.match(sentence.text))
+        # A lower court's orders tell what must be done, such as restitution, and not what was done.
+        is_order = is_order and sentence.section == section and bool(_ENUMERATION.match(sentence.text))
         section = sentence.section
         has_argument = section in ("reasoning", "findings", "claim") and bool(
             re.search("辩|上诉|意见|提出|认为|问题", sentence.text)
         )
         for text in _CLAUSE.findall(sentence.text):
+            is_order = is_order or (section == "claim" and text.endswith(("判决：", "判决如下：")))
+            if is_order:
+                break
             is_argued = is_argued and not _COURT_OPENING.match(text)
             opens = has_argument and not is_argued and _opens_argument(text, sentence)
             is_argued = is_argued or opens

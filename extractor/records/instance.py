@@ -60,7 +60,7 @@ def detect_instance(layout: Layout, header: Header) -> str | None:
     return "first" if re.search("判处|无罪|免予|离婚", orders) else None
 
 
-def _split_orders(orders: str) -> list[str]:
+def split_orders(orders: str) -> list[str]:
     return re.split("(?<=[。；”])(?=[一二三四五六七八九十]{1,3}、)|(?<=[，；。])(?=撤[销消]|维持)", orders)
 
 
@@ -78,7 +78,7 @@ def detect_disposition(layout: Layout, instance: str | None, is_criminal: bool) 
     if not orders:
         is_dismissed = re.search("驳回|应予维持|予以维持|不符合[^。]{0,40}(?:再审|重新审判)", layout.text[-400:])
         return "upheld" if instance == "retrial" and is_dismissed else None
-    items = [item for item in _split_orders(orders) if not is_criminal or _is_criminal_order(item)]
+    items = [item for item in split_orders(orders) if not is_criminal or _is_criminal_order(item)]
     criminal_orders = "".join(items)
     if re.search("发回|指令[^。]{0,40}(?:再审|审理)|本院提审|本院[^。]{0,12}再审", criminal_orders):
         return "remanded"
@@ -98,6 +98,15 @@ def _is_criminal_order(item: str) -> bool:
     """Return False for an order that concerns only the attached civil action."""
     item = re.sub("(?:刑事)?附带民事(?:判决|裁定)", "", item)
     return not _CIVIL_ORDER.search(item) or bool(_CRIMINAL_ORDER.search(item))
+
+
+def find_revocations(orders: str) -> list[str]:
+    """Return the orders that set aside a conviction or a sentence, or may do so by the number of its item."""
+    return [
+        item
+        for item in split_orders(orders)
+        if re.match(f"(?:.{{1,3}}、|（.{{1,3}}）)?(?:{_REVOCATION.pattern})", item) and _is_criminal_order(item)
+    ]
 
 
 def find_reviewed_cases(
@@ -152,15 +161,15 @@ def _get_outcome(case_number: str, orders: str, disposition: str | None, named: 
         return "partlyReversed" if disposition == "changed" else None
     if named and case_number not in named:
         return None
-    items = [item for item in _split_orders(orders) if case_number in item] or [orders]
+    items = [item for item in split_orders(orders) if case_number in item] or [orders]
     revoking = [item for item in items if _REVOCATION.search(item)]
     if not revoking:
         # 维持…的定罪部分，撤销量刑部分 names the judgment once.
-        is_implied = any(_REVOCATION.search(item) and not CASE_NUMBER.search(item) for item in _split_orders(orders))
+        is_implied = any(_REVOCATION.search(item) and not CASE_NUMBER.search(item) for item in split_orders(orders))
         return "partlyReversed" if is_implied else "upheld"
     is_partial = any(
         re.search("部分|第[一二三四五六七八九十（]|中对", CASE_NUMBER.split(item.rpartition(case_number)[2])[0])
         for item in revoking
     )
-    upholds_part = any(re.match("(?:.{1,3}、)?维持", item) for item in _split_orders(orders))
+    upholds_part = any(re.match("(?:.{1,3}、)?维持", item) for item in split_orders(orders))
     return "partlyReversed" if is_partial or upholds_part else "reversed"

@@ -14,28 +14,33 @@ from extractor.records.totals import Figure, reconcile_summaries, sum_figures
 from ontology.trees import Node, iter_nodes
 
 _FILLER = "(?:分别|认定|鉴定|共计|合计|总计|[为计共约近达是：了]|折合|人民币| )*$"
-_APPRAISAL = re.compile(f"(?:价值|价格|估价|鉴定价|总值|案值){_FILLER}")
+_APPRAISAL = re.compile(f"(?:价值|价格|估价|作价|鉴定价|总值|案值){_FILLER}")
 _CASH_TAKEN = re.compile(
-    "(?:[内装放中面]共?有(?:现金|人民币)|[内装]有$|内?装(?:现金|人民币)|被[盗骗抢]走?|(?:透支|欠)款?本金"
-    f"|[盗窃骗劫抢搜偷][得取走出](?:[^，以]{{0,14}}(?:现金|人民币))?)(?:现金)?{_FILLER}"
+    "(?:[内装放中面]共?有(?:[^，]{0,30}[、和及])?(?:现金|人民币)|[内装]有$|内?装(?:现金|人民币)|被[盗骗抢]走?|本金"
+    f"|[盗窃骗劫抢搜偷拿][得取走出](?:[^，以]{{0,14}}(?:现金|人民币))?)(?:现金)?{_FILLER}"
 )
 _TAKING_VERB = re.compile(
-    "(?<![所被])(?:[盗窃骗劫抢搜偷扒][得取走出窃]|诈骗|抢劫|犯罪数额)(?![的来后]|所得|行为)(?:(?![以用花]|面[值额])[^，])*$"
+    "(?<![所被])(?:[盗窃骗劫抢搜偷扒][得取走出窃刷]|[拿取]走|收取|透支|诈骗|抢劫|犯罪数额)(?![的来后]|所得|行为)(?:(?![以用花]|面[值额])[^，])*$"
 )
-_TAKEN_AFTER = re.compile("[^，；。元]{0,16}[盗窃抢劫偷骗]走")
+_TAKEN_AFTER = re.compile("[^，；。元]{0,30}[盗窃抢劫偷骗拿取]走|钱?交[给出]")
 _NOT_TAKEN_AFTER = re.compile("的?(?:价格|低价)|[^，；。]{0,4}(?:用于|/|每|未被|借条|欠条)")
 _RESALE = re.compile("[^，；。]{0,2}(?:价格|低价)[^，；。]{0,20}(?:[卖售]|销赃|抵押|典当)")
+_SHARE_OR_DAMAGE = re.compile("(?:分得|退[赔缴]|销赃|变卖|[被损]毁|损坏|毁坏|被砸|修复)[^，；。、内盗窃偷抢劫骗]*$")
 _WITHDRAWAL = re.compile(f"(?:取款|取现|取[出走]|支取|盗刷|刷卡消费|套现)(?:现金)?{_FILLER}")
 _REPAYMENT = re.compile(f"(?<!用于)[退归返偿]还(?![个其债赌])[^，；0-9]{{0,16}}({MONEY})")
 _OUTSTANDING = re.compile(
     f"(?:尚有|尚欠|尚余|仍有|剩余|余款|实际骗[取得]|造成[^，]{{0,8}}损失)[^，；0-9]{{0,12}}({MONEY})"
 )
 _AFTER_DISCOVERY = re.compile("案发后|[归到破立]案后|审理|侦查|公安")
+_OPINION_OPENING = re.compile("(?:[^，]{0,8}，)?[^，]{0,12}(?:院|机关|原[判审]|一审|判决|据此)认为")
 _OPINION = re.compile("^[^，]{0,12}认为|建议|因犯|^[案破][发案]后(?!.*(?:鉴定|认[定证]|估价))")
 _STORY_OPENING = re.compile("（?[0-9一二三四五六七八九十]{1,3}[、.）]|(?!.{0,30}(?:鉴定|认证|估价)).{0,24}[0-9同]月")
 _TOTAL_CUE = re.compile("(?:[共合总累]计|总价|总值|总金额|共价值|价值共|共值|共(?=[骗盗窃抢]))[^元]{0,14}$")
 _ALL_CRIMES = re.compile("综上|综前|(?:上述|以上)[^，]{0,6}[0-9二两三四五六七八九十几数][次起笔宗]")
 _OUTLINE = re.compile("元：|如下|分述|具体(?:犯罪)?事实|其中：|其中，?$|分别[是为]：")
+_OWN_CRIME = re.compile("单独|独自|参与|共计")
+_NEXT_CRIME = re.compile("单独|独自|伙同|参与|又|[0-9]月|[次同当0-9]日")
+_CORRECTION = re.compile("(?:实际?(?:[骗取得]|诈骗)|^认定被告人|其中[^，]{0,4}本金)[^，]*$")
 _DATED = re.compile("[0-9一二三四五六七八九十同]月|[次同当]日")
 _CLAUSE_BOUNDARY = re.compile("[，；：](?![0-9]{3})")
 
@@ -88,18 +93,38 @@ class Ledger:
         self._numbered_names = find_numbered_names(layout)
         self._episodes: list[_Episode] = []
         self._sums: dict[int, _Sum] = {}
+        self._story_starts = [sentence.start for sentence in layout.sentences if _STORY_OPENING.match(sentence.text)]
         for event, kind in sorted(events, key=lambda pair: pair[0].start):
             names = {name for node in event.get_arguments("defendant") for name in linker.get_names(node)}
+            names |= self._find_participants(event.start, linker)
             self._add_nodes([event], len(self._episodes))
             self._episodes.append(_Episode(event.start, kind, names, self._is_attempt(event)))
         self._starts = [episode.start for episode in self._episodes]
         self._valued_episodes = {found.episode for found in self._sums.values()}
-        self._story_starts = [sentence.start for sentence in layout.sentences if _STORY_OPENING.match(sentence.text)]
         self._add_nodes([mention for mention in mentions if mention.type == "Item"], None)
+        opinion = None
         for sentence in layout.get_sentences(*{layout.get_section(start) for start in self._starts}):
-            self._add_unattached_sums(sentence, has_other_takings)
+            # A prosecutor's or lower court's opinion retells the sums, up to the next crime or section.
+            passage = (sentence.section, bisect_right(self._starts, sentence.end))
+            opinion = passage if _OPINION_OPENING.match(sentence.text) else opinion
+            if passage != opinion:
+                self._add_unattached_sums(sentence, has_other_takings)
             self._add_outstanding_sum(sentence)
         self._entries = self._build_entries()
+
+    def _find_participants(self, offset: int, linker: PartyLinker) -> set[str]:
+        """Return the defendants in the narrative up to the trigger at `offset`: a lookout is not its subject."""
+        text, story = self._layout.text, self._get_story(offset)
+        previous = self._episodes[-1] if self._episodes else None
+        start = self._story_starts[story - 1] if story else self._layout.get_sentence(offset).start
+        start = max(start, previous.start if previous else 0, text.rfind("；", start, offset))
+        clause_start = max(start, *(text.rfind(mark, start, offset) for mark in "，。"))
+        if _OWN_CRIME.search(text, clause_start, offset) and (names := linker.find_defendants(clause_start, offset)):
+            return names
+        names = linker.find_defendants(start, offset)
+        if previous and start == previous.start and not _NEXT_CRIME.search(text, start, offset):
+            return names | previous.names
+        return names
 
     def _is_attempt(self, event: Node) -> bool:
         if any(UNSUCCESSFUL.search(node.text) for node in event.get_arguments("stage")):
@@ -111,7 +136,8 @@ class Ledger:
     def _add_nodes(self, roots: Sequence[Node], episode: int | None) -> None:
         for node in _iter_sum_nodes(roots):
             assert isinstance(node.value, int | float)
-            if _RESALE.match(self._layout.text, node.end):
+            before = self._layout.text[max(node.start - 20, 0) : node.start]
+            if _RESALE.match(self._layout.text, node.end) or _SHARE_OR_DAMAGE.search(before):
                 continue
             # Keyed by where the number starts, so that 现金200元 and 200元 are one figure.
             number = MONEY_PATTERN.search(self._layout.text, node.start, node.end + 1)
@@ -135,14 +161,14 @@ class Ledger:
             return None
         # Withdrawing what was swindled takes nothing more.
         is_withdrawn = _WITHDRAWAL.search(clause) and ("刷" in clause or self._episodes[episode].kind != "fraud")
-        is_handed_over = "将" in clause and text.startswith(("交给", "交出"), match.end())
-        # Looser wording counts only for a crime whose tree has no sum at all.
-        is_implied = episode not in self._valued_episodes and (
-            _TAKING_VERB.search(clause)
-            or _TOTAL_CUE.match(clause)
-            or (re.search("[将把]", clause) and _TAKEN_AFTER.match(text, match.end()))
-        )
-        return "property" if _CASH_TAKEN.search(clause) or is_withdrawn or is_handed_over or is_implied else None
+        is_object = re.search("[将把]", clause) and _TAKEN_AFTER.match(text, match.end())
+        # Looser wording counts only for a crime whose tree has no sum, or that has no tree.
+        if episode in self._valued_episodes:
+            is_own_story = self._get_story(match.start()) == self._get_story(self._starts[episode])
+            is_implied = not is_own_story and bool(_TAKING_VERB.search(clause)) and not _TOTAL_CUE.search(clause)
+        else:
+            is_implied = bool(_TAKING_VERB.search(clause) or _TOTAL_CUE.match(clause))
+        return "property" if _CASH_TAKEN.search(clause) or is_withdrawn or is_object or is_implied else None
 
     def _add_unattached_sums(self, sentence: Sentence, has_other_takings: bool) -> None:
         """Add the appraised values, the cash taken and the withdrawals that no tree holds."""
@@ -214,7 +240,7 @@ class Ledger:
             return "item"
         if before.count("（") > before.count("）") or text[found.end : found.end + 1] == "的":
             return "group"
-        includes_cash = re.search("财物|款物|现金|赃款|钱", clause)
+        includes_cash = re.search("财物(?!中)|款物|现金|赃款|钱", clause)
         if not includes_cash and (
             re.search("鉴定|认[定证]|评估|估价", before) or re.search("物品|赃物|手机|车", clause)
         ):
@@ -245,11 +271,7 @@ class Ledger:
             # A later sentence that repeats a figure of the crime tells the same property again.
             if first_tellings.setdefault((episode, found.value), sentence.start) != sentence.start and not is_summary:
                 continue
-            if (
-                last
-                and last.sentence_start == sentence.start
-                and re.search("实际?(?:[骗取得]|诈骗)[^，]*$", before[-20:])
-            ):
+            if last and last.figure.episode == self._get_story(start) and _CORRECTION.search(before[-30:]):
                 entries.pop()
             figure = Figure(
                 found.value, self._get_story(start), self._get_scope(sentence, start, found), found.role == "property"

@@ -51,14 +51,20 @@ class PartyLinker:
 
     def get_name(self, node: Node) -> str | None:
         """Return the one party that `node` stands for, or None."""
-        return self._names.get((node.start, node.end))
+        name = self._names.get((node.start, node.end))
+        return None if name in self._roster.namesakes else name
 
     def get_names(self, node: Node) -> list[str]:
         """Return every party that `node` stands for: 二被告人 is all the defendants."""
-        name = self.get_name(node)
+        name = self._names.get((node.start, node.end))
         if not name and _DEFENDANT_WORD.fullmatch(self._get_text(node)):
             return self._roster.get_names("defendant")
-        return [name] if name else []
+        return self._roster.namesakes.get(name, [name]) if name else []
+
+    def find_defendants(self, start: int, end: int) -> set[str]:
+        """Return the defendants that the text names between the offsets `start` and `end`."""
+        mentions = self._roster.find_names(self._layout.text[start:end])
+        return {name for _, _, name in mentions if self._roster.roles[name] == "defendant"}
 
     def _get_text(self, node: Node) -> str:
         return remove_whitespace(self._layout.text[node.start : min(node.end, node.start + 80)])

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from itertools import cycle
 from typing import NamedTuple
 
 from extractor.records.charges import CHARGE, CHARGE_LIST, split_charges
@@ -200,6 +201,7 @@ class _OrderReader:
             return self._start_combination()
         punishment = Punishment()
         for ruling in self._get_rulings():
+            ruling.item_numbers.add(self._item_number)
             ruling.convictions[self._charges[0]] = punishment
         return [punishment]
 
@@ -247,7 +249,10 @@ def _encode_names(text: str, roster: Roster) -> tuple[str, list[int], list[str]]
     text, offsets = _delete_matches(_IGNORED, text, list(range(len(text))))
     names: dict[str, int] = {}
     characters = list(text)
+    namesakes = {name: cycle(keys) for name, keys in roster.namesakes.items()}
     for start, end, name in roster.find_names(text):
+        if name in namesakes and text.startswith("犯", end):
+            name = next(namesakes[name])
         if roster.roles[name] in ("defendant", "accomplice"):
             characters[start:end] = chr(_FIRST_NAME_CODE + names.setdefault(name, len(names))) + " " * (end - start - 1)
     text, offsets = _delete_matches(_REMARK, "".join(characters), offsets)

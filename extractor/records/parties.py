@@ -103,7 +103,7 @@ def build_criminal_parties(
     drugs = find_drugs(clauses, charges, is_adopted)
     recommendations = find_recommendations(clauses)
     joined_charges = {name: "、".join(own) for name, own in charges.items()}
-    circumstances = find_circumstances(clauses, joined_charges, is_adopted or instance not in (None, "first"))
+    circumstances = find_circumstances(clauses, joined_charges, is_adopted, instance not in (None, "first"))
     convicted_before = _find_convicted_before(layout, roster) if instance != "enforcement" else set()
     is_driving = re.search("驾驶|交通肇事|危险方法", "".join(joined_charges.values())) or not rulings
     alcohol_levels = find_blood_alcohol(layout, roster) if is_driving else {}
@@ -111,19 +111,24 @@ def build_criminal_parties(
 
     def complete_party(party: Party) -> Party:
         name = party.name
-        party = replace(party, injury=injuries.get(name))
+        shared_name = roster.get_shared_name(name)
+        party = replace(party, name=shared_name or name, injury=injuries.get(name))
         if name not in charges:
             return party
-        final, result = rulings.get(name), circumstances[name]
+        # Outside the orders, only what is said of all who share a name is certain. The last key has just that.
+        key = roster.namesakes[shared_name][-1] if shared_name else name
+        final, result = rulings.get(name), circumstances.get(key, Circumstances())
         has_prior_sentence = bool(final and final.ruling.includes_prior_sentence)
-        _settle_circumstances(result, charges[name], name in convicted_before or has_prior_sentence)
+        _settle_circumstances(
+            result, charges[name], not shared_name and (name in convicted_before or has_prior_sentence)
+        )
         party = replace(
             party,
-            amount=amounts.by_party.get(name),
-            blood_alcohol=alcohol_levels.get(name),
+            amount=None if shared_name else amounts.by_party.get(name),
+            blood_alcohol=alcohol_levels.get(key),
             found=tuple(term for term in ontology.circumstances if term in result.found),
             rejected=tuple(term for term in ontology.circumstances if term in result.rejected),
-            recommendation=recommendations.get(name),
+            recommendation=recommendations.get(key),
             leniency=result.leniency,
             plea_procedure=result.plea_procedure,
         )
@@ -134,11 +139,13 @@ def build_criminal_parties(
             Conviction(
                 charge=charge,
                 # Two charges of one kind, such as fraud and contract fraud, share a sum that is not divided.
-                amount=amounts.by_offence.get((name, kind)) if kind and kinds.count(kind) == 1 else None,
+                amount=amounts.by_offence.get((name, kind))
+                if kind and kinds.count(kind) == 1 and not shared_name
+                else None,
                 penalty=part.penalty or ("单处罚金" if part.fine else None),
                 months=part.months,
                 fine=part.fine,
-                drugs=drugs.get((name, charge), ()),
+                drugs=() if shared_name else drugs.get((name, charge), ()),
             )
             for (charge, part), kind in zip(final.ruling.convictions.items(), kinds, strict=True)
         )

@@ -26,7 +26,8 @@ def find_blood_alcohol(layout: Layout, roster: Roster) -> dict[str, Number]:
     defendants = roster.get_names("defendant")
     candidates: dict[str, list[tuple[bool, int, int, Number]]] = {}
     for sentence in layout.get_sentences(*_SECTION_RANKS):
-        if "酒" not in sentence.text and "乙醇" not in sentence.text:
+        # In a table the level has a line of its own, with only its unit.
+        if not re.search("酒|乙醇|/100m", sentence.text):
             continue
         text = repair_digits(sentence.text)
         previous_end = 0
@@ -63,6 +64,8 @@ def find_injuries(roots: Sequence[Node], layout: Layout, linker: PartyLinker) ->
     ranks: dict[str, list[tuple[bool, int]]] = {}
     for node in iter_nodes(roots):
         for outcome in node.get_arguments("disability"):
+            if re.search("[未不](?:达到?|构成|属于?)$", layout.text[max(outcome.start - 3, 0) : outcome.start]):
+                continue
             if (name := linker.get_name(node)) and (injury := _normalize_injury(outcome.text)):
                 is_alleged = layout.get_section(outcome.start) == "claim"
                 ranks.setdefault(name, []).append((is_alleged, INJURIES.index(injury)))

@@ -25,6 +25,8 @@ class Ruling:
     convictions: dict[str, Punishment] = field(default_factory=dict)
     combined: Punishment | None = None
     includes_prior_sentence: bool = False
+    # The numbered orders that pass the sentence, by which a higher court revokes it.
+    item_numbers: set[int] = field(default_factory=set)
 
     def get_final_punishment(self) -> Punishment:
         """Return the combined sentence, else that of the only charge. Fines add up unless the total is stated."""

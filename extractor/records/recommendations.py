@@ -10,7 +10,7 @@ from extractor.records.punishments import FINE, TERM_PENALTY, normalize_penalty
 from ontology.party import Recommendation
 
 _OTHER_SPEAKER = re.compile(
-    "辩护|辩称|律师|代理人|原告人|被害人(?:及其|提出|请求)|司法局|社区矫正|监狱|上诉人?(?:提出|称)"
+    "辩护|辩称|律师|代理人|原告人|自诉人|被害人(?:及其|提出|请求)|司法局|社区矫正|监狱|上诉人?(?:提出|称)"
 )
 _SPEAKER = re.compile(f"(公诉|检察|控方)|{_OTHER_SPEAKER.pattern}")
 _OPENING = re.compile(
@@ -21,6 +21,7 @@ _RANGE = re.compile(
     rf"(?:(?P<low>{TERM})|(?P<bare_low>{SMALL_NUMBER})(?=[至到~～—－-]))(?P<above>以上)?(?:{_KIND})?"
     rf"(?:[，、]?(?:[至到~～—－-]{{1,2}}|(?<=以上)|(?<=以上，))(?:{_KIND})?(?P<high>{TERM}))?(?P<below>以[下内])?"
 )
+_CHARGE_TERM = re.compile(f"(.[^犯认悔数])罪[^罪]*?(?:{_KIND})")
 _FINE = re.compile(rf"{FINE}(?![至到~～—－-]|以[上下])|(?<=处)(?:人民币)?{MONEY}的?罚金")
 
 
@@ -43,8 +44,10 @@ def parse_recommendation(text: str) -> Recommendation | None:
     text = re.sub("《[^《》]*》|[0-9]{4}年(?:[0-9]+月)?(?:[0-9]+日)?", "", text)
     kinds = re.findall(_KIND, text)
     principal = re.sub(rf"缓[刑期](?:考验期|执行)?(?:{TERM})?(?:[至到](?:{TERM}))?|剥夺政治权利[^，]*", "", text)
-    minimum, maximum = _parse_range(principal)
-    fine = _FINE.search(text)
+    # The terms for several charges do not determine the combined one.
+    is_per_charge = len(set(_CHARGE_TERM.findall(text))) > 1
+    minimum, maximum = (None, None) if is_per_charge else _parse_range(principal)
+    fine = None if is_per_charge else _FINE.search(text)
     is_fine_only = "单处" in text and not kinds
     if not kinds and not is_fine_only and not (minimum or maximum):
         return None

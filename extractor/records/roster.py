@@ -1,6 +1,7 @@
 """The people and organisations of one judgment, and the names by which its text refers to them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property, reduce
 from itertools import takewhile
@@ -73,6 +74,8 @@ class Roster:
         self.aliases: dict[str, str] = {}
         # Offset of the sentence that introduces each party.
         self.introductions: dict[str, int] = {}
+        # For a name that several defendants share, the key of each in `roles`. The first key is the name.
+        self.namesakes: dict[str, list[str]] = {}
 
     def add_party(self, name: str, role: str) -> None:
         if name not in self.aliases:
@@ -82,6 +85,10 @@ class Roster:
     def add_alias(self, alias: str, name: str) -> None:
         self.aliases.setdefault(alias, name)
         self.__dict__.pop("_aliases_by_initial", None)
+
+    def get_shared_name(self, key: str) -> str | None:
+        """Return the name of the party `key` if another defendant has that name too, else None."""
+        return next((name for name, keys in self.namesakes.items() if key in keys), None)
 
     def get_names(self, *roles: str) -> list[str]:
         return [name for name, role in self.roles.items() if role in roles]
@@ -235,6 +242,21 @@ def _remove_misspelt_defendants(roster: Roster, layout: Layout) -> None:
                 roster.introductions[others[0]] = min(start, roster.introductions.get(others[0], start))
 
 
+def _add_namesakes(roster: Roster, layout: Layout) -> None:
+    """Add a defendant for each repetition of a masked name that is both introduced and sentenced several times."""
+    introduced = Counter(
+        match["name"]
+        for sentence in layout.get_sentences("parties")
+        if (match := _INTRODUCTION.match(sentence.text)) and re.match("[，。（](?!曾?因)", sentence.text[match.end() :])
+    )
+    for name, count in introduced.items():
+        if count > 1 and roster.roles.get(name) == "defendant":
+            text = remove_parentheses(layout.get_text("procedure", "claim", "verdict"))
+            if len(re.findall(f"{re.escape(name)}犯[^，。；]{{2,32}}，?[判单]处", text)) >= count:
+                roster.namesakes[name] = [name, *(f"{name}#{number}" for number in range(2, count + 1))]
+                roster.roles.update(dict.fromkeys(roster.namesakes[name], "defendant"))
+
+
 def build_roster(layout: Layout, is_criminal: bool) -> Roster:
     """Return the parties that the judgment lists, and the defendants that its orders name."""
     roster = Roster()
@@ -242,4 +264,5 @@ def build_roster(layout: Layout, is_criminal: bool) -> Roster:
     if is_criminal:
         add_sentenced_parties(roster, layout.get_orders_text(), "defendant")
         _remove_misspelt_defendants(roster, layout)
+        _add_namesakes(roster, layout)
     return roster

@@ -5,23 +5,27 @@ from typing import NamedTuple
 
 from extractor.records.characters import remove_parentheses
 from extractor.records.charges import CHARGE_LIST, split_charges
+from extractor.records.instance import find_revocations
 from extractor.records.layout import Layout, Sentence
-from extractor.records.numbers import TERM, parse_months, simplify_number
+from extractor.records.numbers import TERM, parse_months, parse_number, simplify_number
 from extractor.records.orders import Orders, parse_orders
 from extractor.records.punishments import Punishment, Ruling
 from extractor.records.roster import Roster, add_sentenced_parties
 
 _PRONOUNCEMENT = re.compile(
-    "判处|改判|免[予于除]刑事处罚|无罪|单处|决定执行|减为|判决如下|判决：|犯[^，。]{2,20}罪，判?处?(?:有期|拘役)"
+    "判处|改判|免[予于除]刑事处罚|无罪|单处|决定执行|减为|判决如下|判决："
+    "|(?:犯[^，。]{2,20}罪，判?处?|罪，?判决[^，。]{0,8})(?:有期|拘役)"
 )
 _NOT_PRONOUNCED = re.compile(
-    "建议|请求|要求|[应当可以予]判处|曾因|曾于|因犯[^。]*被[^。]*判|前科|上诉称|上诉提出|辩称|上诉理由|辩护"
+    "建议|请求|要求|[应当可以予能]判处|曾因|曾于|因犯[^。]*被[^。]*判|前科|上诉称|上诉提出|辩称|上诉理由|辩护"
 )
 _OWN_PRONOUNCEMENT = re.compile(
-    "(?:认定|判决|以|如下|^)[：，]?(?:一、|（一）)?(?:原审)?被告人[^，。；]{2,20}犯[^。；]{2,40}罪，?判处|罪，?(?:分别)?判处(?:原审)?被告人"
+    "(?:认定|判决|以|如下|^)[：，]?(?:（?[0-9一二三四五六七八九十]{1,3}[、.）])?(?:原审)?被告人[^，。；]{2,20}犯[^。；]{2,40}罪，?判处|罪，?(?:分别)?判处(?:原审)?被告人"
+    "|规定，以[^，。]{2,20}罪，?判[处决]"
 )
 _CONTINUATION = re.compile("（|[一二三四五六七八九十]+、|[并与犯]|数罪|总和|撤销")
 _CONSTITUTED_CHARGE = re.compile(f"(?<![不否未])构成了?({CHARGE_LIST})")
+_SENTENCE_WORD = re.compile("定罪|量刑|判处|犯[^，。；]{2,20}罪|刑事部分")
 _CASE_CHARGE = re.compile(f"犯({CHARGE_LIST})一案")
 _REDUCTION = re.compile(
     rf"(?:减去|减刑)(?:其|了)?(?:有期徒刑|刑期|拘役|余刑)?(?P<reduction>{TERM})|减为(?:有期徒刑(?P<term>{TERM})|(?P<life>无期徒刑))|(?P<release>减去[余剩残]|减完)"
@@ -95,7 +99,8 @@ def _parse_lower_rulings(layout: Layout, roster: Roster, instance: str | None) -
     add_sentenced_parties(roster, "".join(text for _, text in passages), role)
     rulings: dict[str, Ruling] = {}
     for section, text in passages:
-        text = re.sub("(?:裁定[^，。；]{0,20})?减为.*", "", text)
+        # Neither a later commutation nor a plea that precedes the legal basis is part of the orders.
+        text = re.sub("(?:裁定[^，。；]{0,20})?减为.*|辩称[^。]*规定，", "", text)
         for name, ruling in parse_orders(text, roster, _get_default_name(roster)).rulings.items():
             # A later judgment in the history replaces an earlier one; a remark on one charge does not.
             is_replacement = (
@@ -122,9 +127,32 @@ def _add_missing_charge(layout: Layout, final: FinalRuling) -> None:
         final.ruling.convictions[charges.pop()] = final.punishment
 
 
+def _find_revoked_charges(name: str, lower: Ruling, revocation: str, roster: Roster) -> set[str]:
+    """Return the charges of `lower` that the order `revocation` sets aside for the defendant `name`."""
+    scope = re.split("维持|驳回", remove_parentheses(revocation))[0]
+    named = {party for _, _, party in roster.find_names(scope) if roster.roles[party] == "defendant"}
+    items = re.findall("[一二三四五六七八九十]+", "".join(re.findall("第[第一二三四五六七八九十、和及]+项", scope)))
+    if _SENTENCE_WORD.search(scope) and (named or not items):
+        is_revoked = not named or name in named
+    else:
+        is_whole = bool(re.fullmatch("[^对]*(?:判决书?|原判)[。；，]*", scope))
+        is_revoked = is_whole or bool(lower.item_numbers & set(map(parse_number, items)) and "部分" not in scope)
+    charges = {charge for charge in lower.convictions if charge in scope} or set(lower.convictions)
+    return charges if is_revoked else set()
+
+
+def _apply_revocations(name: str, lower: Ruling, orders: str, roster: Roster) -> Ruling | None:
+    """Return what `orders`, which pass no new sentence on `name`, leave standing of `lower`."""
+    revoked = {
+        charge for order in find_revocations(orders) for charge in _find_revoked_charges(name, lower, order, roster)
+    }
+    remaining = {charge: part for charge, part in lower.convictions.items() if charge not in revoked}
+    return lower if not revoked else Ruling(remaining) if remaining else None
+
+
 def _merge_rulings(own: Ruling | None, lower: Ruling | None, orders: str) -> FinalRuling | None:
     """Return `own`, with what it leaves unsaid taken from `lower`."""
-    if not own or not own.get_final_punishment().penalty:
+    if not own:
         return FinalRuling(lower, lower.get_final_punishment(), is_restated=False) if lower else None
     punishment = own.get_final_punishment()
     if lower and punishment.penalty != "无罪":
@@ -192,8 +220,17 @@ def find_outcome(layout: Layout, roster: Roster, instance: str | None, dispositi
     if disposition in ("remanded", None):
         lower = {}
     rulings = {}
+    orders_text = layout.get_orders_text()
     for name in defendants:
-        if final := _merge_rulings(orders.rulings.get(name), lower.get(name), layout.get_orders_text()):
+        own, standing = orders.rulings.get(name), lower.get(name)
+        own = own if own and own.get_final_punishment().penalty else None
+        shared_name = roster.get_shared_name(name)
+        if disposition == "changed" and shared_name and shared_name in orders_text:
+            # The orders do not tell whose sentence they change.
+            continue
+        if disposition == "changed" and standing and not own:
+            standing = _apply_revocations(name, standing, orders_text, roster)
+        if final := _merge_rulings(own, standing, orders_text):
             rulings[name] = final
             if len(defendants) == 1 and not final.ruling.convictions and final.punishment.penalty != "无罪":
                 _add_missing_charge(layout, final)

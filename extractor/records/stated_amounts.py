@@ -19,7 +19,7 @@ _OFFENCES = {
 MONEY_PATTERN = re.compile(MONEY)
 NOT_TAKEN = re.compile(
     "退[赔还缴出回赃给]|赔偿|罚金|分[得赃给]|获利|得款|销赃|卖|出售|追[回缴]|挽回|[归返偿发]还|还款|已还|扣押|缴获|查获|起获|挥霍|利息|滞纳金|未遂|未得逞"
-    f"|损[坏毁]|被毁|毁坏|修[复理]|医[疗药]|好处费|提成|报酬|抵押|典当|标准|起点|指控|{FOREIGN_CURRENCY}"
+    f"|扣除|车损|损[坏毁]|被毁|毁坏|修[复理]|医[疗药]|好处费|提成|报酬|抵押|典当|标准|起点|指控|{FOREIGN_CURRENCY}"
 )
 _MEASURE = re.compile("价值|数额|金额|总[额值价计]|[共合累]计|计人民币|折合|涉案|案值|共")
 _GRAND_TOTAL = re.compile(
@@ -72,6 +72,11 @@ def _find_last_kind(text: str, kinds: Sequence[str]) -> str | None:
     return positions[max(positions)] if positions else None
 
 
+def _get_predicate(before: str, after: str) -> str:
+    """Return the words of a clause that govern a sum: those `before` it, and after 将 also those `after` it."""
+    return before + after if "将" in before else before
+
+
 def _get_rank(
     clauses: Sequence[Clause], is_lead: bool, previous_rank: int | None, is_claim_adopted: bool
 ) -> int | None:
@@ -87,7 +92,11 @@ def _get_rank(
         if previous_rank == 0 and _PARTICIPATION.search(text) and not is_discussion:
             return 0
         return 1 if not re.search("第.{1,3}[起笔节宗]|[该此][起笔节]", text) else None
-    if sentence.section == "claim" and re.match("[^，]{0,14}认为", text) and _QUALIFICATION.search(text):
+    if (
+        sentence.section == "claim"
+        and re.match("(?:[^，]{0,8}，)?[^，]{0,14}认为", text)
+        and _QUALIFICATION.search(text)
+    ):
         return 4 if is_claim_adopted else None
     if sentence.section == "findings" or (sentence.section == "claim" and is_claim_adopted):
         is_summary = re.match("综上|综前|总计|合计|认定被告人", text) or (
@@ -100,7 +109,8 @@ def _get_rank(
 def _is_sum_taken(text: str, match: re.Match[str], following: str, kinds: Sequence[str]) -> bool:
     """Return whether the money at `match` in a clause measures an offence. `following` is the next clause."""
     before, after = text[: match.start()], re.split("[（，、]", text[match.end() :])[0]
-    is_measured = _MEASURE.search(before) or _find_last_kind(before, kinds) or re.search("财物|现金|钱款", before)
+    is_measured = _MEASURE.search(before) or _find_last_kind(_get_predicate(before, after), kinds)
+    is_measured = is_measured or re.search("财物|现金|钱款", before)
     is_failed = (
         re.match("(?:但|系|属|[因由]于?(?:其|被告人)?意志)", following)
         and UNSUCCESSFUL.search(following[:22])
@@ -108,9 +118,8 @@ def _is_sum_taken(text: str, match: re.Match[str], following: str, kinds: Sequen
     )
     return bool(is_measured) and not (
         is_failed
-        or before.count("（") > before.count("）")
         or (NOT_TAKEN.search(before[-14:] + after[:6]) and not re.search("未(?:能|予)?[退归偿]还", before[-14:]))
-        or re.search("^以[上下]|不当|有误|错误", after)
+        or re.search("^以[上下]|(?<!无)不当|有误|错误", after)
     )
 
 
@@ -133,20 +142,25 @@ def _read_sentence(
             value, is_approximate = parse_money(match[0])
             is_ruled = _RULING.search(before[-30:] + "¥" + after[:16])
             is_completed = re.search("既遂|实际(?:骗|诈骗|得)", before[-12:] + after[:6])
-            is_part = "其中" in before and len(kinds) == 1 and not is_completed
+            lead = "".join(texts[:index]) + before
+            is_remark = lead.count("（") > lead.count("）") and not re.search("[^元]（价值(?:人民币)?$", before)
+            is_part = (is_remark and not is_ruled) or ("其中" in before and len(kinds) == 1 and not is_completed)
             is_taken = is_ruled or _is_sum_taken(text, match, "".join(texts[index + 1 : index + 3]), all_kinds)
             if (
                 not value
                 or is_part
                 or not is_taken
                 or (rank == 1 and not is_ruled)
-                or re.search("不当|有误|错误", after)
+                or re.search("(?<!无)不当|有误|错误", after)
             ):
                 continue
-            names = clause.get_subjects(match.start())
+            names = tuple(kinds) if is_ruled and re.match("故?[本全]案", text) else clause.get_subjects(match.start())
             own_kinds = list(dict.fromkeys(kind for name in names for kind in kinds.get(name, ())))
             kind = _get_sum_kind(
-                "".join(texts[:index]) + before, after + "".join(texts[index + 1 :]), own_kinds, all_kinds
+                "".join(texts[:index]) + _get_predicate(before, after),
+                after + "".join(texts[index + 1 :]),
+                own_kinds,
+                all_kinds,
             )
             if kind and names:
                 # A loss told after repayments is the net sum; any other loss repeats or exceeds the sum taken.
@@ -154,6 +168,8 @@ def _read_sentence(
                 earlier = [] if is_completed or is_ruled or is_net_loss else sums.get((names, kind), [])
                 if not (earlier and "损失" in before):
                     sums[names, kind] = [*earlier, _Sum(value, is_approximate, bool(_GRAND_TOTAL.search(before)))]
+        if sums and "如下" in text:
+            break
     for (names, kind), own in sums.items():
         yield StatedAmount(rank, names, kind, _combine_sums(own), any(part.is_approximate for part in own))
 

@@ -34,6 +34,16 @@ CASH = "2021年2月6日，被告人[defendant:裴某][Larceny:窃得][property:�
         ("被告人裴某[Larceny:盗得][property:皮包]，内有现金近200元。", 200),
         ("被告人裴某多次[Larceny:盗窃]，共计[totalValue:2400元]。其中：|" + PHONE + CASH, 2400),
         ("被告人裴某[Larceny:窃得][property:港币2000元]。", None),
+        ("被告人裴某趁店主不备带走相机。经鉴定，该相机价值2600元。", 2600),
+        ("被告人裴某趁店主不备带走相机。", None),
+        ("被告人裴某[Robbery:扒得][property:现金400元]。", 400),
+        (PHONE + "2021年2月6日，被告人裴某盗窃岑某现金700元。", 2500),
+        (PHONE + "裴某[Larceny:分得][property:300元]。|经鉴定，被毁[Item:车窗]价值[value:150元]。", 1800),
+        (PHONE + "裴某还将岑某卡内的900元取走。", 2700),
+        ("被告人裴某[Larceny:窃得][property:钱包]。钱包内有证件一张、现金80元。", 80),
+        (PHONE + CASH + "2021年3月，裴某到案后供述了盗窃财物共计2500元的事实。", 2500),
+        ("被告人裴某[Larceny:盗窃]二次，窃得现金700元和手机一部（价值1800元），分述如下：|" + PHONE + CASH, 2500),
+        ("综上，被告人裴某盗窃三次，价值2500元（其中一次中止，价值700元）。", 2500),
     ],
 )
 def test_amount_counts_each_crime_once(findings, amount):
@@ -110,3 +120,78 @@ def test_bribery_has_an_amount_only_on_its_conviction():
     )
     assert [part.amount for part in get_party(record).convictions] == [260000, 40000]
     assert (record.amount, get_party(record).amount) == (None, None)
+
+
+def test_theft_that_is_judged_as_robbery_has_an_amount():
+    assert parse_judgment(charge="抢劫罪", findings=PHONE + "裴某为抗拒抓捕打伤失主。").amount == 1800
+
+
+@pytest.mark.parametrize(
+    "passages",
+    [
+        {"claim": PHONE, "findings": PHONE.replace("Larceny", "Fraud")},
+        {"findings": PHONE, "reasoning": "经查，裴某[Larceny:盗走][property:手机]，价值[>value:1800元]。|"},
+        {"claim": PHONE + "据此，公诉机关认为应予惩处。2021年5月，裴某曾称手机价值1000元。"},
+    ],
+)
+def test_retold_crime_counts_once(passages):
+    assert parse_judgment(**passages).amount == 1800
+
+
+def test_receivers_goods_are_no_part_of_the_theft():
+    record = parse_judgment(
+        "被告人裴某犯盗窃罪，判处拘役五个月。被告人屠某犯掩饰、隐瞒犯罪所得罪，判处拘役三个月。",
+        names=("裴某", "屠某"),
+        findings=PHONE + "2021年3月，被告人屠某收购部分赃物。经鉴定，该部分价值600元。",
+    )
+    assert (record.amount, get_party(record, "屠某").amount) == (1800, None)
+
+
+@pytest.mark.parametrize(
+    ("findings", "amount"),
+    [
+        ("被告人裴某持卡[Fraud:透支]，经催收仍有本金人民币42000元未还。", 42000),
+        ("被告人裴某[Fraud:骗取][property:9000元]。|认定被告人等人共同[Fraud:诈骗][property:7000元]。", 7000),
+    ],
+)
+def test_fraud_amount_is_the_principal_or_the_corrected_sum(findings, amount):
+    assert parse_judgment(charge="诈骗罪", findings=findings).amount == amount
+
+
+@pytest.mark.parametrize(
+    ("findings", "amounts"),
+    [
+        ("2021年1月4日，屠某在外望风，[defendant:裴某][Larceny:窃得][property:现金700元]。", [700, 700]),
+        (
+            "2021年1月4日，裴某、屠某预谋[Larceny:盗窃]。|由[defendant:裴某][Larceny:窃得][property:现金700元]。",
+            [700, 700],
+        ),
+        (
+            "2021年1月4日，裴某、屠某先后到店。[defendant:裴某]单独[Larceny:窃得][property:现金700元]，|"
+            "[defendant:屠某]单独[Larceny:窃得][property:现金300元]。",
+            [700, 300],
+        ),
+    ],
+)
+def test_participant_need_not_be_the_subject_of_the_trigger(findings, amounts):
+    assert [party.amount for party in parse_judgment(names=("裴某", "屠某"), findings=findings).parties] == amounts
+
+
+def test_ruling_on_the_whole_case_covers_every_defendant():
+    record = parse_judgment(
+        names=("裴某", "屠某"), findings=PHONE, reasoning="被告人裴某的辩解属实。故本案犯罪数额应认定为1500元。"
+    )
+    assert [party.amount for party in record.parties] == [1500, 1500]
+
+
+def test_verb_after_a_sum_determines_its_offence():
+    record = parse_judgment(
+        "被告人裴某犯贪污罪，判处有期徒刑一年；犯挪用公款罪，判处有期徒刑一年，决定执行有期徒刑一年六个月。",
+        reasoning="被告人裴某将公款4万元占为己有，又将公款9万元挪用，其行为已构成贪污罪、挪用公款罪。",
+    )
+    assert [part.amount for part in get_party(record).convictions] == [40000, 90000]
+
+
+def test_birth_date_is_no_offence_date():
+    record = parse_judgment(findings="[time:2021年1月4日]，裴某[Larceny:盗走]岑某（[time:2009年3月2日]出生）的手机。")
+    assert record.offence_date == "2021-01-04"

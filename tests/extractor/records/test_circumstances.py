@@ -1,6 +1,6 @@
 import pytest
 
-from tests.extractor.records.notation import get_party, parse_appeal, parse_judgment
+from tests.extractor.records.notation import get_party, parse_appeal, parse_judgment, parse_record
 
 
 @pytest.mark.parametrize(
@@ -15,6 +15,13 @@ from tests.extractor.records.notation import get_party, parse_appeal, parse_judg
         ("被告人裴某的家属已赔偿损失并取得谅解。", {"restitution", "forgiveness"}, set()),
         ("赃物已由公安机关追回，并返还被害人。其余损失应当责令退赔。", set(), set()),
         ("本案不宜区分主从犯。", set(), set()),
+        ("被告人裴某多次殴打未成年人，应从重处罚。", set(), set()),
+        ("被告人裴某因店主返回而未得逞。", {"attempt"}, set()),
+        ("被告人裴某将所得用于偿还欠款，又以未获征地补偿为名滋事。", set(), set()),
+        ("原判认定裴某系主犯，量刑并无不当。", {"principal"}, set()),
+        ("裴某提出其有立功行为，经查，线索不实，不予采纳。", set(), {"merit"}),
+        ("辩护人提出裴某在盗车一节犯罪中作用小，系从犯，不予采信。", set(), {"accessory"}),
+        ("辩护人提出系初犯的意见，予以采纳。但提出裴某系从犯，作用小的意见，不予采纳。", set(), {"accessory"}),
         ("辩护人提出被告人系从犯的意见，与事实相符，予以采纳。", {"accessory"}, set()),
         ("辩护人提出被告人系从犯的意见，与事实不符，不予采纳。", set(), {"accessory"}),
         (
@@ -85,9 +92,45 @@ def test_offence_circumstances_depend_on_the_charge(charge, findings, found):
         ("被告人裴某认罪认罚，可以从轻处罚。", "lighter", True),
         ("被告人裴某自愿认罪，依法可以从轻或者减轻处罚。", None, False),
         ("被告人裴某系自首，依法可以从轻或者减轻处罚，本院决定对其减轻处罚。", "mitigated", False),
+        ("辩护人建议对裴某从轻处罚的意见，予以采纳。", "lighter", False),
+        ("辩护人建议对裴某减轻处罚的意见，不予采纳。", None, False),
         ("被告人裴某虽有坦白情节，但不足以从轻处罚。", None, False),
     ],
 )
 def test_leniency_and_plea_procedure(reasoning, leniency, plea_procedure):
     party = get_party(parse_judgment(reasoning=reasoning))
     assert (party.leniency, party.plea_procedure) == (leniency, plea_procedure)
+
+
+@pytest.mark.parametrize(
+    ("reasoning", "leniencies"),
+    [
+        ("被告人裴某系自首，被告人屠某如实供述，均可从轻处罚。", ["lighter", "lighter"]),
+        ("被告人裴某系累犯；被告人屠某如实供述、退赃，均可从轻处罚。", [None, "lighter"]),
+        ("被告人裴某系自首，被告人屠某如实供述，依法对二人从轻处罚。", ["lighter", "lighter"]),
+    ],
+)
+def test_leniency_covers_the_defendants_of_its_clause(reasoning, leniencies):
+    record = parse_judgment(names=("裴某", "屠某"), reasoning=reasoning)
+    assert [party.leniency for party in record.parties] == leniencies
+
+
+def test_unnamed_corporate_defendant_has_its_circumstances():
+    record = parse_judgment(
+        "被告人裴某犯单位行贿罪，判处拘役五个月。被告单位澄川某机械有限公司犯单位行贿罪，判处罚金二十万元。",
+        parties="被告单位澄川某机械有限公司，住所地澄川市。\n",
+        reasoning="被告人裴某主动投案，被告单位及被告人均系自首，对被告单位从轻处罚，对被告人裴某减轻处罚。",
+    )
+    assert [(party.found, party.leniency) for party in record.parties] == [
+        (("surrender",), "mitigated"),
+        (("surrender",), "lighter"),
+    ]
+
+
+def test_appeal_adopts_the_lower_courts_opinion_but_not_its_orders():
+    record = parse_record(
+        "{header}澄川市中级人民法院\n刑事裁定书\n（2021）某03刑终5号\n{parties}上诉人（原审被告人）裴某，男。\n"
+        "{claim}原判认为，裴某如实供述，可从轻处罚。据此判决：一、被告人裴某犯盗窃罪，判处拘役五个月。二、所得退赔被害人。\n"
+        "{reasoning}本院认为，原判正确，裁定如下：\n{verdict}驳回上诉，维持原判。"
+    )
+    assert (get_party(record).found, get_party(record).leniency) == (("confession",), "lighter")

@@ -84,6 +84,7 @@ def test_civil_sides_are_linked_and_events_have_a_status():
         ("经呼气式酒精检测为121mg/100ml，经鉴定其血液中乙醇含量为139.4mg/100ml。", 139.4),
         ("经呼气式酒精检测为121mg/100ml。", 121),
         ("醉酒标准为80mg/100ml，其血液酒精含量为1.5mg/ml。", 150),
+        ("酒精含量\n152.6mg/100ml", 152.6),
         ("经鉴定，被害人血液中乙醇含量为95mg/100ml。", None),
     ],
 )
@@ -116,6 +117,8 @@ def test_drug_conviction_has_substances_and_weights(findings, reasoning, drugs):
         ("建议判处三年以下有期徒刑，并处罚金1000元至3000元。", ("有期徒刑", None, 36, None, False)),
         ("建议判处拘役一个月，缓刑三个月。", ("拘役", 1, 1, None, True)),
         ("建议判处有期徒刑一年。公诉人当庭调整量刑建议为有期徒刑十个月。", ("有期徒刑", 10, 10, None, False)),
+        ("建议对盗窃罪判处有期徒刑一年，对诈骗罪判处有期徒刑二年。", ("有期徒刑", None, None, None, False)),
+        ("自诉人请求判处被告人有期徒刑一年。", None),
         ("辩护人建议判处拘役一个月。", None),
         ("公诉机关建议适用速裁程序。", None),
     ],
@@ -123,3 +126,8 @@ def test_drug_conviction_has_substances_and_weights(findings, reasoning, drugs):
 def test_prosecutors_recommendation(claim, expected):
     recommendation = get_party(parse_judgment(claim=claim)).recommendation
     assert (astuple(recommendation) if recommendation else None) == expected
+
+
+def test_injury_grade_that_is_not_reached_is_no_injury():
+    record = parse_judgment(findings="经鉴定，被害人[Party:岑某]的损伤未达[disability:轻微伤]。")
+    assert get_party(record, "岑某").injury is None

@@ -165,3 +165,77 @@ def test_commutation_gives_the_net_term():
 )
 def test_bare_sentence_has_a_penalty_only_if_it_pronounces_one(text, months):
     assert [party.months for party in parse_record(text).parties if party.penalty] == months
+
+
+@pytest.mark.parametrize(
+    ("orders", "months"),
+    [
+        (f"一、维持{CASE}第二项；二、撤销{CASE}第一项。", (None, 24)),
+        (f"一、撤销{CASE}中对上诉人裴某的定罪量刑部分，维持对屠某的判决；二、对裴某终止审理。", (None, 24)),
+        (f"一、撤销{CASE}；二、上诉人裴某犯盗窃罪，判处有期徒刑三年。", (36, None)),
+        (
+            "一、撤销原判对上诉人裴某的量刑部分，维持判决的其他部分；二、上诉人裴某犯盗窃罪，判处有期徒刑三年。",
+            (36, 24),
+        ),
+        (f"一、维持{CASE}第一、二项；二、撤销{CASE}第三项；三、作案工具予以没收。", (48, 24)),
+        (f"撤销{CASE}中对裴某房产的追缴。", (48, 24)),
+    ],
+)
+def test_revoked_sentence_does_not_stand(orders, months):
+    record = parse_appeal(LOWER, orders)
+    assert (get_party(record).months, get_party(record, "屠某").months) == months
+
+
+def test_revoked_conviction_leaves_the_other_charge_standing():
+    record = parse_appeal(
+        "被告人裴某犯盗窃罪，判处有期徒刑四年；犯窝藏罪，判处有期徒刑一年，决定执行有期徒刑四年六个月。",
+        f"一、维持{CASE}对裴某犯盗窃罪的定罪量刑；二、撤销{CASE}对裴某犯窝藏罪的定罪量刑及决定执行部分。",
+    )
+    assert (record.charges, get_party(record).months) == (("盗窃罪",), 48)
+
+
+@pytest.mark.parametrize(
+    "lower_orders",
+    [
+        "裴某辩称无罪，缺乏依据，依照刑法之规定，以盗窃罪判决裴某有期徒刑四年。",
+        "{reasoning}如下：\n2、被告人裴某犯盗窃罪，判处有期徒刑四年。",
+    ],
+)
+def test_lower_sentence_is_read_in_any_wording_or_section(lower_orders):
+    assert get_party(parse_appeal(lower_orders, "驳回上诉，维持原判。")).months == 48
+
+
+def test_namesakes_have_their_own_sentences_and_only_common_circumstances():
+    record = parse_judgment(
+        "一、被告人宋某某犯盗窃罪，判处有期徒刑九个月；二、被告人宋某某犯窝藏罪，判处拘役四个月。",
+        names=("宋某某", "宋某某"),
+        findings="被告人[defendant:宋某某][Larceny:窃得][property:现金900元]。",
+        reasoning="被告人宋某某系累犯。被告人宋某某、宋某某如实供述。",
+    )
+    assert [(party.id, party.name, party.charges, party.months, party.found) for party in record.parties] == [
+        ("p1", "宋某某", ("盗窃罪",), 9, ("confession",)),
+        ("p2", "宋某某", ("窝藏罪",), 4, ("confession",)),
+    ]
+    assert (record.amount, record.parties[0].amount, record.events[0].arguments[0].party) == (900, None, None)
+
+
+def test_defendant_who_is_introduced_twice_is_one_party():
+    record = parse_judgment(parties="被告人裴某，住澄川市。\n")
+    assert [(party.name, party.months) for party in record.parties] == [("裴某", 12)]
+
+
+@pytest.mark.parametrize(
+    ("orders", "months"),
+    [
+        ("驳回上诉，维持原判。", [48, 24]),
+        ("一、撤销原判对宋某某的量刑部分；二、上诉人宋某某犯盗窃罪，判处有期徒刑一年。", [None, None]),
+    ],
+)
+def test_changed_sentence_of_a_namesake_is_undetermined(orders, months):
+    record = parse_record(
+        "{header}澄川市中级人民法院\n刑事判决书\n（2021）某03刑终5号\n"
+        "{parties}上诉人（原审被告人）宋某某，男。\n原审被告人宋某某，女。\n"
+        "{claim}原审法院判决：被告人宋某某犯盗窃罪，判处有期徒刑四年；被告人宋某某犯盗窃罪，判处有期徒刑二年。\n"
+        f"{{reasoning}}本院认为，事实清楚，判决如下：\n{{verdict}}{orders}"
+    )
+    assert [party.months for party in record.parties] == months
