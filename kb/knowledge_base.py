@@ -118,13 +118,24 @@ class KnowledgeBase:
 
         `$knowledgeBaseId` is always bound. A node or an edge is returned as a dict of its properties.
         """
+        return self._run_query(cypher, parameters, timeout, refresh=True)
+
+    def create_query_runner(self) -> Callable[[str, Mapping[str, Any]], list[dict[str, Any]]]:
+        """Bring the graph up to date, and return a `query` that saves that check, a round trip to Neo4j."""
+        self._refresh_graph()
+        return lambda cypher, parameters: self._run_query(cypher, parameters, QUERY_TIMEOUT_SECONDS, refresh=False)
+
+    def _run_query(
+        self, cypher: str, parameters: Mapping[str, Any] | None, timeout: float, *, refresh: bool
+    ) -> list[dict[str, Any]]:
         statement, names = parse_read_query(cypher)
         values = {"knowledgeBaseId": self.store.knowledge_base_id, **(parameters or {})}
         if missing_names := sorted(names.difference(values)):
             raise KnowledgeBaseError(
                 f"The query needs the parameter ${missing_names[0]}. Give it with --param {missing_names[0]}=VALUE."
             )
-        self._refresh_graph()
+        if refresh:
+            self._refresh_graph()
         try:
             return self.graph.run_query(statement, {name: values[name] for name in sorted(names)}, timeout)
         except (OverflowError, TypeError, ValueError) as error:

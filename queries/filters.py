@@ -4,9 +4,12 @@ A condition on a null field is neither met nor failed. Such a judgment is exclud
 """
 
 import calendar
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import reduce
+from operator import and_
+from typing import Any, NamedTuple
 
 from queries.statements import RunQuery
 
@@ -108,7 +111,9 @@ def _shorten_last_date(date: str) -> str:
     return date[:4] if date[4:] == "-12" else date
 
 
-def _add_judgment_filters(statement: _Statement, filters: Filters) -> None:
+def _build_judgment_statement(filters: Filters) -> _Statement:
+    # Another application's Judgment node in the same Neo4j database has no caseKey.
+    statement = _Statement(["MATCH (j:Judgment)"], ["j.caseKey IS NOT NULL"])
     statement.add_condition("cause", "j.cause = {}", filters.cause)
     statement.add_condition("court", "j.court CONTAINS {}", filters.court)
     statement.add_condition("province", "j.province CONTAINS {}", filters.province)
@@ -119,10 +124,11 @@ def _add_judgment_filters(statement: _Statement, filters: Filters) -> None:
     for provision in filters.provisions:
         name = statement.bind_value(provision)
         statement.clauses.append(f"MATCH (j)-[:CITES]->(v:Provision) WHERE v.name ENDS WITH {name} WITH DISTINCT j")
+    return statement
 
 
-def _add_defendant_filters(statement: _Statement, filters: Filters) -> None:
-    statement.clauses.append("MATCH (j)-[:HAS_PARTY]->(p:Party)-[c:CONVICTED_OF]->(charge:Charge)")
+def _build_defendant_statement(filters: Filters) -> _Statement:
+    statement = _Statement(["MATCH (p:Party)-[c:CONVICTED_OF]->(charge:Charge)"], ["p.knowledgeBaseId IS NOT NULL"])
     if filters.charges:
         statement.clauses.append(f"WHERE charge.name IN {statement.bind_value(list(filters.charges))}")
         amount = "coalesce(c.amount, CASE WHEN size(p.charges) = 1 THEN p.amount END)"
@@ -138,6 +144,33 @@ def _add_defendant_filters(statement: _Statement, filters: Filters) -> None:
         statement.add_range("grams", "d.grams", filters.min_grams, filters.max_grams)
     for property_name, names in (("found", filters.found), ("rejected", filters.rejected)):
         statement.requirements += [f"{statement.bind_value(name)} IN p.{property_name}" for name in names]
+    return statement
+
+
+class _Match(NamedTuple):
+    """`ids` meet every condition. `undetermined` has, by null field, the ids that fail none."""
+
+    ids: set[str]
+    undetermined: dict[str, set[str]]
+
+
+def _run_statement(run_query: RunQuery, statement: _Statement, variable: str) -> _Match:
+    results = {name: " AND ".join(conditions) for name, conditions in statement.conditions.items()}
+    requirements = [*statement.requirements, *(f"coalesce({result}, true)" for result in results.values())]
+    columns = [f"({result}) IS NULL AS {name}IsNull" for name, result in results.items()]
+    columns.append(f"collect({variable}.id) AS ids")
+    clauses = [*statement.clauses, f"WITH * WHERE {' AND '.join(requirements)}", f"RETURN {', '.join(columns)}"]
+    match = _Match(set(), defaultdict(set))
+    for row in run_query("\n".join(clauses), statement.parameters):
+        for ids in [match.undetermined[name] for name in results if row[f"{name}IsNull"]] or [match.ids]:
+            # Ladybug collects no rows into null.
+            ids.update(row["ids"] or ())
+    return match
+
+
+def _get_judgment_ids(party_ids: Iterable[str]) -> set[str]:
+    """A party's id is its judgment's, a slash and a number."""
+    return {party_id.rpartition("/")[0] for party_id in party_ids}
 
 
 def match_filters(run_query: RunQuery, filters: Filters) -> Selection:
@@ -146,30 +179,24 @@ def match_filters(run_query: RunQuery, filters: Filters) -> Selection:
     That is: charges by their exact names, circumstances by their names in the ontology, and each provision as the
     end of a Provision's name, such as "刑法 264".
     """
-    # Another application's Judgment node in the same Neo4j database has no caseKey.
-    statement = _Statement(["MATCH (j:Judgment)"], ["j.caseKey IS NOT NULL"])
-    _add_judgment_filters(statement, filters)
-    has_defendant_filters = bool(filters.select_defendant_filters())
-    if has_defendant_filters:
-        _add_defendant_filters(statement, filters)
-    results = {name: " AND ".join(conditions) for name, conditions in statement.conditions.items()}
-    requirements = [*statement.requirements, *(f"coalesce({result}, true)" for result in results.values())]
-    columns = [f"({result}) IS NULL AS {name}IsNull" for name, result in results.items()]
-    columns += ["collect(j.id) AS judgmentIds", *["collect(p.id) AS partyIds"] * has_defendant_filters]
-    rows = run_query(
-        "\n".join([*statement.clauses, f"WITH * WHERE {' AND '.join(requirements)}", f"RETURN {', '.join(columns)}"]),
-        statement.parameters,
-    )
-    judgment_ids: set[str] = set()
-    party_ids: set[str] = set()
-    undetermined: set[tuple[str, str]] = set()
-    for row in rows:
-        # Ladybug collects no rows into null.
-        row_ids = row["judgmentIds"] or ()
-        if null_fields := [name for name in results if row[f"{name}IsNull"]]:
-            undetermined.update((name, judgment_id) for name in null_fields for judgment_id in row_ids)
-        else:
-            judgment_ids.update(row_ids)
-            party_ids.update(row.get("partyIds") or ())
-    excluded = Counter(name for name, judgment_id in undetermined if judgment_id not in judgment_ids)
-    return Selection(judgment_ids, party_ids if has_defendant_filters else None, dict(sorted(excluded.items())))
+    # Judgments and defendants are matched apart, because their join takes the graph twice as long.
+    defendant_filters = filters.select_defendant_filters()
+    matches = []
+    party_ids = None
+    if defendant_filters:
+        parties = _run_statement(run_query, _build_defendant_statement(filters), "p")
+        party_ids = parties.ids
+        undetermined = {name: _get_judgment_ids(ids) for name, ids in parties.undetermined.items()}
+        matches.append(_Match(_get_judgment_ids(party_ids), undetermined))
+    if not defendant_filters or filters != defendant_filters:
+        matches.append(_run_statement(run_query, _build_judgment_statement(filters), "j"))
+    judgment_ids = reduce(and_, (match.ids for match in matches))
+    excluded = {}
+    for match in matches:
+        for name, ids in match.undetermined.items():
+            others = (other.ids.union(*other.undetermined.values()) for other in matches if other is not match)
+            if count := len(reduce(and_, others, ids) - judgment_ids):
+                excluded[name] = count
+    if party_ids and len(matches) > 1:
+        party_ids = {party_id for party_id in party_ids if party_id.rpartition("/")[0] in judgment_ids}
+    return Selection(judgment_ids, party_ids, dict(sorted(excluded.items())))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec import Struct
 
+from extractor.features.facts import is_bare_facts
 from kb.extraction import PathLike
 from kb.retrieval.comparison import Comparison, Passage, compare_records
 from kb.retrieval.scoring import Scorer
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 # The number of candidates that are re-ranked. If at most twice as many pass the filters, all of them are.
 CANDIDATE_COUNT = 200
+# The first stage predicts the final order better for bare facts, whose extraction takes part of the time.
+BARE_FACTS_CANDIDATE_COUNT = 150
 
 # The record store has an index on the case key; the graph would scan every judgment.
 _CASE_MEMBERS = "SELECT id FROM judgments WHERE case_key = ? AND id <> ? ORDER BY date, id"
@@ -157,7 +160,8 @@ class _Ranker:
     def __init__(self, knowledge_base: "KnowledgeBase", query: Record, judgment_count: int) -> None:
         self._store = knowledge_base.store
         self._judgment_count = judgment_count
-        self.scorer = Scorer(knowledge_base.query, query, judgment_count)
+        self._candidate_count = BARE_FACTS_CANDIDATE_COUNT if is_bare_facts(query) else CANDIDATE_COUNT
+        self.scorer = Scorer(knowledge_base.create_query_runner(), query, judgment_count)
         self.allows_enforcement = query.instance == "enforcement"
         self.excluded_case_keys: set[str] = set()
         self.ranks_every_id = False
@@ -175,7 +179,7 @@ class _Ranker:
 
     def _score_candidates(self, top: int, allowed_ids: Collection[str] | None) -> list[tuple[float, _Candidate]]:
         """Return the scored candidates, which are of at least `top` cases if the knowledge base has as many."""
-        count = max(CANDIDATE_COUNT, 2 * top)
+        count = max(self._candidate_count, 2 * top)
         if allowed_ids is not None and len(allowed_ids) <= 2 * count:
             return self._score_judgments(allowed_ids)
         # A filter is applied after the graph has ranked, so the graph returns more in proportion.

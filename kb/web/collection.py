@@ -18,6 +18,7 @@ from kb.web.errors import RequestError
 from ontology.masking import mask_record
 from ontology.schema import load_ontology
 from queries.boolean import evaluate_expression, list_positive_phrases, parse_expression
+from queries.catalog import ReadyMadeQuery
 from queries.filters import Filters
 from queries.sentencing import ConvictionTable, SentencingFigures
 from queries.statements import Row
@@ -110,6 +111,12 @@ def warm_caches(knowledge_base: KnowledgeBase, on_progress: Callable[[int, int],
     _list_newest_ids(knowledge_base)
     _load_convictions(knowledge_base)
     open_text_index(knowledge_base).update(on_progress)
+
+
+def warm_named_query(knowledge_base: KnowledgeBase, query: ReadyMadeQuery) -> None:
+    """Cache the rows of `query` for its default parameters, if it needs no other."""
+    if all(parameter.default is not None for parameter in query.parameters):
+        run_named_query(knowledge_base, query.name, tuple(query.bind_parameters({}).items()))
 
 
 @_cache_by_revision

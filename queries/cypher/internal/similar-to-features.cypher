@@ -1,13 +1,11 @@
 // The judgments most similar to a text that is not stored.
 // $features is a list of {key, weight}, where the weight includes the IDF, and $keys lists their keys.
-// The edges are collected before the weights are joined: Ladybug would otherwise scan every HAS_FEATURE edge.
-MATCH (f:Feature)<-[shared:HAS_FEATURE]-(other:Judgment)
-WHERE f.key IN $keys
-WITH f.key AS key, collect({id: other.id, weight: shared.weight}) AS postings
+// Without the redundant test against $keys, Ladybug would scan every HAS_FEATURE edge.
 UNWIND $features AS feature
-WITH key, postings, feature
-WHERE feature.key = key
-UNWIND postings AS posting
-RETURN posting.id AS id, round(sum(posting.weight * feature.weight), 6) AS score
+MATCH (f:Feature)<-[shared:HAS_FEATURE]-(other)
+WHERE f.key IN $keys AND f.key = feature.key
+// Neo4j would check a label, or read a grouping property, once for each edge.
+WITH other, round(sum(shared.weight * feature.weight), 6) AS score
+RETURN other.id AS id, score
 ORDER BY score DESC, id
 LIMIT $top

@@ -77,7 +77,7 @@ def test_feedback_favours_what_the_best_hits_of_bare_facts_share(embedded_knowle
 
 
 def test_predicted_charge_does_not_exclude_close_wording_from_the_candidates(embedded_knowledge_base, monkeypatch):
-    monkeypatch.setattr(similar, "CANDIDATE_COUNT", 2)
+    monkeypatch.setattr(similar, "BARE_FACTS_CANDIDATE_COUNT", 2)
     theft, term = Feature("charge:盗窃罪", 0.4), Feature("term:撬开", 0.3)
     records = [replace(make_case(number, cases.PICKPOCKETING), features=(theft,)) for number in range(2)]
     embedded_knowledge_base.ingest_documents([*records, replace(make_case(2), features=(term,))])
