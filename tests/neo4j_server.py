@@ -126,6 +126,12 @@ class Neo4jServer:
             self._process.wait()
             self._process = None
 
+    def limit_file_size(self, byte_count):
+        """Make every write past `byte_count` fail until the server restarts, as on a full disk. Linux only."""
+        import resource
+
+        resource.prlimit(self._process.pid, resource.RLIMIT_FSIZE, (byte_count, byte_count))
+
     def run_cypher(self, cypher, **parameters):
         """Run any statement, as another user of the database would."""
         driver = neo4j.GraphDatabase.driver(self.uri, auth=("neo4j", PASSWORD), telemetry_disabled=True)

@@ -68,7 +68,7 @@ class Neo4jGraph:
             if revision is None:
                 server_writer.reset_graph(session, self._store)
                 revision = self._store.get_revision(0)
-            server_writer.apply_changes(session, self._store, revision.sequence, on_progress)
+        server_writer.apply_changes(self._open_session, self._store, revision.sequence, on_progress)
 
     def run_query(self, cypher: str, parameters: Mapping[str, Any], timeout: float) -> list[dict[str, Any]]:
         @neo4j.unit_of_work(timeout=timeout)
@@ -121,6 +121,11 @@ class Neo4jGraph:
                 f"{self._uri}: Neo4j refused the user name or password. Set NEO4J_USERNAME and NEO4J_PASSWORD."
             ) from error
         except exceptions.Neo4jError as error:
+            if _is_storage_failure(error):
+                raise KnowledgeBaseError(
+                    f"{self._uri}: Neo4j cannot write to its database ({error.code}). Check the server's free disk "
+                    "space and its log, restart it, then run the command again. No record is lost."
+                ) from error
             raise KnowledgeBaseError(f"{self._uri}: {_describe_error(error)}") from error
         except (exceptions.DriverError, OSError) as error:
             is_encrypted = "+s" in urlsplit(self._uri).scheme
@@ -129,6 +134,11 @@ class Neo4jGraph:
                 f"{self._uri}: cannot reach Neo4j. Check that it {remedy}, then run the command again. "
                 "No record is lost."
             ) from error
+
+
+def _is_storage_failure(error: exceptions.Neo4jError) -> bool:
+    """Return whether a commit failed in the server's storage, after which Neo4j refuses every transaction."""
+    return (error.code or "").startswith("Neo.DatabaseError.Transaction.")
 
 
 def _describe_error(error: exceptions.Neo4jError) -> str:

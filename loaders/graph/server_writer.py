@@ -1,7 +1,12 @@
-"""Writes to Neo4j. Each batch of changes and the revision that it reaches commit in one transaction."""
+"""Writes to Neo4j. Each batch of changes and the revision that it reaches commit in one transaction.
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+Batches commit in order. While one commits, the next creates the nodes and edges that only its own judgments have.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from itertools import islice
 from typing import Any
 
@@ -11,9 +16,10 @@ from loaders.graph import schema
 from loaders.graph.engine import STATE_LABEL, ProgressCallback, compute_signature
 from loaders.graph.projection import iter_graph_rows, project_event_types
 from loaders.graph.schema import EdgeTable, NodeTable, Row, Table
-from loaders.store import RecordStore, Revision
+from loaders.store import Change, RecordStore, Revision
 
-JUDGMENTS_PER_TRANSACTION = 100
+JUDGMENTS_PER_TRANSACTION = 200
+CONCURRENT_TRANSACTION_COUNT = 2
 # Edges are deleted with their nodes, and a Judgment has a few hundred.
 DELETED_NODES_PER_TRANSACTION = 500
 
@@ -43,21 +49,40 @@ def reset_graph(session: Session, store: RecordStore) -> None:
     session.execute_write(_create_indexes)
 
     def create_event_types(transaction: ManagedTransaction) -> None:
-        _create_rows(transaction, knowledge_base_id, project_event_types(store))
+        _create_rows(transaction, knowledge_base_id, project_event_types(store), defaultdict(dict))
         _write_state(transaction, store, store.get_revision(0))
 
     session.execute_write(create_event_types)
 
 
 def apply_changes(
-    session: Session, store: RecordStore, after_sequence: int, on_progress: ProgressCallback | None
+    open_session: Callable[[], AbstractContextManager[Session]],
+    store: RecordStore,
+    after_sequence: int,
+    on_progress: ProgressCallback | None,
 ) -> None:
-    changes = store.iter_changes(after_sequence)
-    while batch := list(islice(changes, JUDGMENTS_PER_TRANSACTION)):
+    """Apply the changes after `after_sequence`.
+
+    `open_session` must convert the driver's errors, or a batch would retry the failure of the batch before it.
+    """
+
+    def write_batch(batch: list[Change], previous_write: Future[int] | None) -> int:
         judgment_ids = [change.judgment_id for change in batch]
-        session.execute_write(_replace_judgments, store, judgment_ids, store.get_revision(batch[-1].sequence))
-        if on_progress:
-            on_progress(len(batch))
+        revision = store.get_revision(batch[-1].sequence)
+        with open_session() as session:
+            session.execute_write(_replace_judgments, store, judgment_ids, revision, previous_write)
+        return len(batch)
+
+    changes = store.iter_changes(after_sequence)
+    writes: deque[Future[int]] = deque()
+    with ThreadPoolExecutor(CONCURRENT_TRANSACTION_COUNT) as executor:
+        while (batch := list(islice(changes, JUDGMENTS_PER_TRANSACTION))) or writes:
+            if batch:
+                writes.append(executor.submit(write_batch, batch, writes[-1] if writes else None))
+            if not batch or len(writes) == CONCURRENT_TRANSACTION_COUNT:
+                judgment_count = writes.popleft().result()
+                if on_progress:
+                    on_progress(judgment_count)
 
 
 def iter_index_statements() -> Iterator[str]:
@@ -86,25 +111,62 @@ def _write_state(transaction: ManagedTransaction, store: RecordStore, revision: 
 
 
 def _replace_judgments(
-    transaction: ManagedTransaction, store: RecordStore, judgment_ids: list[str], revision: Revision
+    transaction: ManagedTransaction,
+    store: RecordStore,
+    judgment_ids: list[str],
+    revision: Revision,
+    previous_write: Future[int] | None,
 ) -> None:
     """Delete and create `judgment_ids`. This is idempotent, so a retry after an unacknowledged commit is safe."""
-    _write_state(transaction, store, revision)
-    _delete_judgments(transaction, store.knowledge_base_id, judgment_ids)
+    knowledge_base_id = store.knowledge_base_id
     rows: defaultdict[Table, list[Row]] = defaultdict(list)
     for table, table_rows in iter_graph_rows(store, judgment_ids, incremental=True):
         rows[table] += table_rows
-    _create_rows(transaction, store.knowledge_base_id, rows)
+    element_ids: _ElementIds = defaultdict(dict)
+    starts_early = (
+        previous_write is not None
+        and not previous_write.done()
+        and not _find_element_ids(transaction, knowledge_base_id, schema.JUDGMENT, judgment_ids)
+    )
+    if starts_early:
+        private_rows = {table: rows.pop(table) for table in list(rows) if _is_private(table)}
+        _create_rows(transaction, knowledge_base_id, private_rows, element_ids)
+    # Everything below locks or reads nodes that the previous batch may change.
+    if previous_write:
+        previous_write.result()
+    _write_state(transaction, store, revision)
+    if not starts_early:
+        _delete_judgments(transaction, knowledge_base_id, judgment_ids)
+    _create_rows(transaction, knowledge_base_id, rows, element_ids)
+
+
+def _is_private(table: Table) -> bool:
+    """Return whether each row of `table` involves the nodes of one judgment and no other node."""
+    if isinstance(table, NodeTable):
+        return table.owner is not None
+    return table is not schema.REVIEWS and _is_private(table.source) and _is_private(table.target)
+
+
+def _find_element_ids(
+    transaction: ManagedTransaction, knowledge_base_id: str, table: NodeTable, keys: Iterable[str]
+) -> dict[str, str]:
+    result = transaction.run(
+        f"UNWIND $keys AS key MATCH (n:{table.label} {{knowledgeBaseId: $id, {table.key}: key}}) "
+        "RETURN key, elementId(n)",
+        keys=list(keys),
+        id=knowledge_base_id,
+    )
+    return {row[0]: row[1] for row in result}
 
 
 def _delete_judgments(transaction: ManagedTransaction, knowledge_base_id: str, judgment_ids: list[str]) -> None:
     def run_statement(cypher: str, items: Iterable[str]) -> list[Any]:
         return transaction.run(f"UNWIND $items AS item {cypher}", items=list(items), id=knowledge_base_id).value()
 
-    match_judgment = "MATCH (j:Judgment {knowledgeBaseId: $id, id: item})"
-    found_ids = run_statement(f"{match_judgment} RETURN j.id", judgment_ids)
+    found_ids = list(_find_element_ids(transaction, knowledge_base_id, schema.JUDGMENT, judgment_ids))
     if not found_ids:
         return
+    match_judgment = "MATCH (j:Judgment {knowledgeBaseId: $id, id: item})"
     run_statement(
         f"{match_judgment}-[:HAS_FEATURE]->(f:Feature {{knowledgeBaseId: $id}}) WITH f, count(*) AS deletedCount "
         "SET f.documentCount = f.documentCount - deletedCount WITH f WHERE f.documentCount = 0 DETACH DELETE f",
@@ -118,13 +180,16 @@ def _delete_judgments(transaction: ManagedTransaction, knowledge_base_id: str, j
     )
     for table in schema.OWNED_TABLES:
         run_statement(
-            f"MATCH (n:{table.label} {{{table.owner}: item}}) WHERE n.knowledgeBaseId = $id DETACH DELETE n", found_ids
+            f"MATCH (n:{table.label} {{{table.owner}: item}}) WHERE n.knowledgeBaseId = $id DETACH DELETE n",
+            found_ids,
         )
     run_statement("MATCH (n) WHERE elementId(n) = item AND NOT EXISTS { (n)--() } DELETE n", referenced_element_ids)
 
 
-def _create_rows(transaction: ManagedTransaction, knowledge_base_id: str, rows: Mapping[Table, list[Row]]) -> None:
-    element_ids: _ElementIds = defaultdict(dict)
+def _create_rows(
+    transaction: ManagedTransaction, knowledge_base_id: str, rows: Mapping[Table, list[Row]], element_ids: _ElementIds
+) -> None:
+    """Create `rows`. `element_ids` has the nodes known to `transaction`, and receives the new ones."""
     for table, table_rows in rows.items():
         if isinstance(table, NodeTable):
             result = transaction.run(_build_node_statement(table), rows=table_rows, id=knowledge_base_id)
@@ -160,17 +225,11 @@ def _create_edges(
     """Create `rows` between element ids, which are valid within one transaction and need no index."""
     for index, nodes in enumerate((table.source, table.target)):
         if missing_keys := {row[index] for row in rows}.difference(element_ids[nodes]):
-            result = transaction.run(
-                f"UNWIND $keys AS key MATCH (n:{nodes.label} {{knowledgeBaseId: $id, {nodes.key}: key}}) "
-                "RETURN key, elementId(n)",
-                keys=list(missing_keys),
-                id=knowledge_base_id,
-            )
-            element_ids[nodes].update((row[0], row[1]) for row in result)
+            element_ids[nodes] |= _find_element_ids(transaction, knowledge_base_id, nodes, missing_keys)
     sources, targets = element_ids[table.source], element_ids[table.target]
     transaction.run(
         "UNWIND $rows AS row MATCH (a) WHERE elementId(a) = row[0] MATCH (b) WHERE elementId(b) = row[1] "
         f"CREATE (a)-[:{table.type} {{{_format_properties(table.properties, 2)}}}]->(b)",
         # A REVIEWS edge to a judgment of a later batch is created with that batch.
-        rows=[(sources[row[0]], targets[row[1]], *row[2:]) for row in rows if row[0] in sources and row[1] in targets],
+        rows=[[sources[row[0]], targets[row[1]], *row[2:]] for row in rows if row[0] in sources and row[1] in targets],
     )

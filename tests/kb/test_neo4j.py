@@ -1,11 +1,13 @@
 import shutil
 import subprocess
+import sys
 import threading
 
 import pytest
 
 import kb
 from kb import KnowledgeBaseError, ingestion
+from loaders.graph import schema, server_writer
 from tests.neo4j_server import PASSWORD, find_free_port
 from tests.records import dump_graph, make_record, write_shard
 
@@ -98,6 +100,44 @@ def test_ingest_outlasts_a_server_restart(cases, neo4j_server, monkeypatch):
         assert cases.ingest_documents(iter_records()).added == 6
     finally:
         restart.join()
+    with kb.open(cases.directory, "") as embedded:
+        assert dump_graph(cases) == dump_graph(embedded)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can limit the file size of a running process")
+def test_full_disk_on_the_server_loses_nothing(cases, neo4j_server):
+    neo4j_server.limit_file_size(1)
+    try:
+        with pytest.raises(KnowledgeBaseError, match="free disk space"):
+            cases.ingest_documents([make_record(1, value=5), make_record(3)])
+        with pytest.raises(KnowledgeBaseError, match="restart it"):
+            cases.count()
+    finally:
+        neo4j_server.stop()
+        neo4j_server.start()
+    with kb.open(cases.directory, "") as embedded:
+        assert dump_graph(cases) == dump_graph(embedded)
+    assert cases.count()["judgments"] == 4
+
+
+def test_batch_does_not_commit_after_a_failed_one(cases, monkeypatch):
+    monkeypatch.setattr(server_writer, "JUDGMENTS_PER_TRANSACTION", 2)
+    expected_revision = cases.graph.get_revision()
+    cases.store.write_records([make_record(number) for number in range(3, 9)])
+    create_rows, second_batch_started = server_writer._create_rows, threading.Event()
+
+    def fail_first_batch(transaction, knowledge_base_id, rows, element_ids):
+        create_rows(transaction, knowledge_base_id, rows, element_ids)
+        if "case-3" in element_ids[schema.JUDGMENT]:
+            assert second_batch_started.wait(120)
+            raise OSError("connection reset")
+        second_batch_started.set()
+
+    with monkeypatch.context() as patch, pytest.raises(KnowledgeBaseError, match="cannot reach Neo4j"):
+        patch.setattr(server_writer, "_create_rows", fail_first_batch)
+        cases.graph.update()
+    assert cases.graph.get_revision() == expected_revision
+    assert cases.graph.run_query("MATCH (j:Judgment) RETURN count(j) AS n", {}, 60) == [{"n": 3}]
     with kb.open(cases.directory, "") as embedded:
         assert dump_graph(cases) == dump_graph(embedded)
 
