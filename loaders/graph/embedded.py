@@ -4,6 +4,7 @@ A writer fills a new snapshot file and then replaces the manifest that names it.
 kill or a full disk leaves the previous snapshot intact.
 """
 
+import errno
 import os
 import platform
 import shutil
@@ -22,7 +23,7 @@ from loaders.graph.engine import ProgressCallback, compute_signature, get_public
 from loaders.store import RecordStore, Revision
 from ontology.errors import KnowledgeBaseError
 
-MINIMUM_MEMORY_BYTES = 512 << 20
+MINIMUM_QUERY_BUFFER_BYTES = 512 << 20
 MAXIMUM_THREAD_COUNT = 4
 # Above this share of the graph, deleting judgments takes longer than building the graph again.
 REBUILD_SHARE = 0.25
@@ -36,13 +37,17 @@ class Manifest(msgspec.Struct, frozen=True):
     size: int
 
 
-def open_database(path: Path, expected_bytes: int, *, read_only: bool) -> ladybug.Database:
-    """Open `path` with limits that suit a file of `expected_bytes`. Ladybug's defaults reserve 8 TB."""
+def compute_size_limit(expected_bytes: int) -> int:
+    """Return `max_db_size` for a file of `expected_bytes`. Ladybug's default reserves 8 TB of address space."""
+    return 1 << max(28, (4 * expected_bytes).bit_length())
+
+
+def _open_snapshot(path: Path, size: int) -> ladybug.Database:
     return ladybug.Database(
         path,
-        read_only=read_only,
-        buffer_pool_size=max(MINIMUM_MEMORY_BYTES, expected_bytes // 3),
-        max_db_size=1 << max(28, (4 * expected_bytes).bit_length()),
+        read_only=True,
+        buffer_pool_size=max(MINIMUM_QUERY_BUFFER_BYTES, size // 3),
+        max_db_size=compute_size_limit(size),
         max_num_threads=min(MAXIMUM_THREAD_COUNT, os.cpu_count() or 1),
     )
 
@@ -82,8 +87,12 @@ class EmbeddedGraph:
                 Manifest(path.name, self._compute_signature(), revision, checksum, path.stat().st_size)
             )
         except (OSError, RuntimeError) as error:
+            # Ladybug reports a failed write inside several sentences about its own transaction.
+            reason = os.strerror(errno.ENOSPC)
+            if reason not in str(error):
+                reason = _describe_error(error)
             raise KnowledgeBaseError(
-                f"{self._directory}: cannot write the graph ({_describe_error(error)}). The records are intact. "
+                f"{self._directory}: cannot write the graph ({reason}). The records are intact. "
                 "Check the free disk space and memory, then run the command again."
             ) from error
         finally:
@@ -116,7 +125,7 @@ class EmbeddedGraph:
             while (manifest := self._read_manifest()) and manifest != self._open_manifest:
                 try:
                     # The previous database closes when its last running query releases it.
-                    self._database = open_database(self._directory / manifest.file_name, manifest.size, read_only=True)
+                    self._database = _open_snapshot(self._directory / manifest.file_name, manifest.size)
                     self._open_manifest = manifest
                 except RuntimeError as error:
                     # A writer may have deleted the snapshot after publishing a newer one.

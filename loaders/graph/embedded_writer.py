@@ -3,6 +3,7 @@
 import glob
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +12,20 @@ import pyarrow
 import pyarrow.parquet
 
 from loaders.graph import schema
-from loaders.graph.embedded import open_database
+from loaders.graph.embedded import compute_size_limit
 from loaders.graph.engine import ProgressCallback
 from loaders.graph.projection import iter_graph_rows
 from loaders.graph.schema import EdgeTable, NodeTable, Row, Table
 from loaders.store import RecordStore
 
-# COPY holds a file's edges in the buffer pool.
-MAXIMUM_ROWS_PER_FILE = 1_000_000
+# COPY holds a whole file in memory, so a file is closed when its rows times its columns reach this number.
+VALUES_PER_FILE = 4_000_000
+VALUES_PER_ROW_GROUP = 50_000
+MINIMUM_BUFFER_BYTES = 320 << 20
+# A checkpoint holds the old and the new copy of one column of a node group's edges, uncompressed and with gaps.
+BUFFER_BYTES_PER_EDGE = 48
 MAXIMUM_KEYS_PER_STATEMENT = 20_000
-# A generous estimate, from which the limits on memory and file size follow.
+# A generous estimate, from which the limit on file size follows.
 BYTES_PER_JUDGMENT = 20_000
 
 _ARROW_TYPES = {
@@ -39,24 +44,56 @@ def write_snapshot(
     """Apply `changed_ids` to the database at `path`; if it is None, create the whole graph of `store` there."""
     staging_directory = path.with_suffix(".staging")
     staging_directory.mkdir()
-    expected_bytes = max(store.count_records() * BYTES_PER_JUDGMENT, path.stat().st_size if path.exists() else 0)
+    file_bytes = path.stat().st_size if path.exists() else 0
+    size_limit = compute_size_limit(max(store.count_records() * BYTES_PER_JUDGMENT, file_bytes))
     rows = iter_graph_rows(store, changed_ids, incremental=changed_ids is not None, on_progress=on_progress)
-    with open_database(path, expected_bytes, read_only=False) as database, ladybug.Connection(database) as connection:
+    with ExitStack() as stack:
+
+        def reopen_database(buffer_bytes: int) -> ladybug.Connection:
+            stack.close()
+            return stack.enter_context(_connect(path, size_limit, buffer_bytes))
+
+        connection = reopen_database(file_bytes // 2)
         if changed_ids is None:
             _create_tables(connection, store.knowledge_base_id)
             deleted_counts = None
         else:
             deleted_counts = _delete_judgments(connection, changed_ids)
             rows = _merge_shared_nodes(connection, rows, deleted_counts)
-        staged_paths = _stage_rows(rows, staging_directory)
+        staged_paths, row_counts = _stage_rows(rows, staging_directory)
+        pyarrow.default_memory_pool().release_unused()
         tables: tuple[Table, ...] = (*schema.NODE_TABLES, *schema.EDGE_TABLES)
         for table in tables:
+            edge_count = row_counts[table] + _count_edges(connection, table) if isinstance(table, EdgeTable) else 0
+            buffer_bytes = BUFFER_BYTES_PER_EDGE * edge_count
             for staged_path in staged_paths[table]:
+                # Closing the database releases the pages that the previous COPY cached.
+                if len(staged_paths[table]) > 1 or buffer_bytes > MINIMUM_BUFFER_BYTES:
+                    connection = reopen_database(buffer_bytes)
                 _copy_file(connection, table, staged_path)
                 staged_path.unlink()
         if deleted_counts is not None:
             _delete_unreferenced_nodes(connection)
+
+
+@contextmanager
+def _connect(path: Path, size_limit: int, buffer_bytes: int) -> Iterator[ladybug.Connection]:
+    # Each further thread would hold another node group in memory.
+    with (
+        ladybug.Database(
+            path, buffer_pool_size=max(MINIMUM_BUFFER_BYTES, buffer_bytes), max_db_size=size_limit, max_num_threads=1
+        ) as database,
+        ladybug.Connection(database) as connection,
+    ):
+        yield connection
+        # The checkpoint on closing reports no error.
         connection.execute("CHECKPOINT")
+
+
+def _count_edges(connection: ladybug.Connection, table: EdgeTable) -> int:
+    cypher = f"MATCH (:{table.source.label})-[r:{table.type}]->(:{table.target.label}) RETURN count(r)"
+    rows: list[Any] = list(connection.execute(cypher))
+    return int(rows[0][0])
 
 
 def _fetch_rows(connection: ladybug.Connection, cypher: str, items: Sequence[Any]) -> list[Any]:
@@ -127,26 +164,45 @@ def _delete_unreferenced_nodes(connection: ladybug.Connection) -> None:
         connection.execute(f"MATCH (n:{table.label}) WHERE {' AND '.join(conditions)} DELETE n")
 
 
-def _stage_rows(batches: Iterable[tuple[Table, list[Row]]], directory: Path) -> defaultdict[Table, list[Path]]:
-    """Write `batches` to Parquet files in `directory`, and return each table's files."""
+def _stage_rows(
+    batches: Iterable[tuple[Table, list[Row]]], directory: Path
+) -> tuple[defaultdict[Table, list[Path]], Counter[Table]]:
+    """Write `batches` to Parquet files in `directory`, and return each table's files and row count."""
     paths: defaultdict[Table, list[Path]] = defaultdict(list)
     writers: dict[Table, pyarrow.parquet.ParquetWriter] = {}
     row_counts: Counter[Table] = Counter()
+    try:
+        for table, batch in _iter_row_groups(batches):
+            if table not in writers:
+                paths[table].append(directory / f"{sum(map(len, paths.values()))}.parquet")
+                writers[table] = pyarrow.parquet.ParquetWriter(paths[table][-1], batch.schema, write_statistics=False)
+            writers[table].write_table(batch)
+            row_counts[table] += batch.num_rows
+            if row_counts[table] * batch.num_columns >= len(paths[table]) * VALUES_PER_FILE:
+                writers.pop(table).close()
+    finally:
+        with ExitStack() as stack:
+            for writer in writers.values():
+                stack.callback(writer.close)
+    return paths, row_counts
+
+
+def _iter_row_groups(batches: Iterable[tuple[Table, list[Row]]]) -> Iterator[tuple[Table, pyarrow.Table]]:
+    """Join each table's small batches, because a ParquetWriter keeps every row group's metadata in memory."""
+    pending_batches: defaultdict[Table, list[pyarrow.Table]] = defaultdict(list)
     for table, rows in batches:
-        endpoints = {"sourceKey": "STRING", "targetKey": "STRING"} if isinstance(table, EdgeTable) else {}
-        columns = zip((endpoints | table.properties).items(), zip(*rows, strict=True), strict=True)
-        batch = pyarrow.table({name: pyarrow.array(values, _ARROW_TYPES[type_]) for (name, type_), values in columns})
-        if table not in writers:
-            paths[table].append(directory / f"{sum(map(len, paths.values()))}.parquet")
-            writers[table] = pyarrow.parquet.ParquetWriter(paths[table][-1], batch.schema, write_statistics=False)
-        writers[table].write_table(batch)
-        row_counts[table] += len(rows)
-        if row_counts[table] >= MAXIMUM_ROWS_PER_FILE:
-            writers.pop(table).close()
-            del row_counts[table]
-    for writer in writers.values():
-        writer.close()
-    return paths
+        pending_batches[table].append(_convert_rows(table, rows))
+        if sum(batch.num_rows * batch.num_columns for batch in pending_batches[table]) >= VALUES_PER_ROW_GROUP:
+            yield table, pyarrow.concat_tables(pending_batches.pop(table))
+    while pending_batches:
+        table, table_batches = pending_batches.popitem()
+        yield table, pyarrow.concat_tables(table_batches)
+
+
+def _convert_rows(table: Table, rows: Sequence[Row]) -> pyarrow.Table:
+    endpoints = {"sourceKey": "STRING", "targetKey": "STRING"} if isinstance(table, EdgeTable) else {}
+    columns = zip((endpoints | table.properties).items(), zip(*rows, strict=True), strict=True)
+    return pyarrow.table({name: pyarrow.array(values, _ARROW_TYPES[type_]) for (name, type_), values in columns})
 
 
 def _copy_file(connection: ladybug.Connection, table: Table, path: Path) -> None:

@@ -15,7 +15,7 @@ from ontology.record import Record
 from ontology.schema import Ontology
 from ontology.trees import Node
 
-BATCH_SIZE = 500
+BATCH_SIZE = 200
 
 Rows = defaultdict[Table, list[Row]]
 # An event type's name, to its Chinese label, English label and supertype.
@@ -72,7 +72,8 @@ def iter_graph_rows(
         if on_progress:
             on_progress(len(rows[schema.JUDGMENT]))
     last_rows = {table: list(seen_rows) for table, seen_rows in distinct_rows.items()}
-    last_rows[schema.FEATURE] = list(feature_counts.items())
+    # In the order of first use, the frequent features and their edges would all be in Ladybug's first node group.
+    last_rows[schema.FEATURE] = sorted(feature_counts.items())
     if not incremental:
         last_rows |= project_event_types(store)
     yield from (item for item in last_rows.items() if item[1])

@@ -3,7 +3,7 @@ from msgspec.structs import replace
 
 import kb
 from kb import KnowledgeBaseError
-from loaders.graph import embedded, schema, server_writer
+from loaders.graph import embedded, embedded_writer, projection, schema, server_writer
 from ontology.dispute import Issue, Position
 from ontology.party import Conviction, Drug, Party, Recommendation
 from ontology.record import Feature, Provision, ReviewedCase
@@ -108,6 +108,20 @@ def test_updates_give_the_graph_of_a_rebuild(knowledge_base, monkeypatch):
         assert updated_graph == dump_graph(knowledge_base)
     assert updated_graph[schema.DRUG.label] == []
     assert knowledge_base.query("MATCH (f:Feature {key: 'charge:盗窃罪'}) RETURN f.documentCount AS n") == [{"n": 2}]
+
+
+def test_tables_loaded_in_several_parts_give_the_same_graph(embedded_knowledge_base, monkeypatch):
+    records = [make_complete_record(1), *map(make_record, range(2, 5))]
+    embedded_knowledge_base.ingest_documents(records)
+    expected = dump_graph(embedded_knowledge_base)
+    monkeypatch.setattr(projection, "BATCH_SIZE", 1)
+    monkeypatch.setattr(embedded_writer, "VALUES_PER_ROW_GROUP", 20)
+    monkeypatch.setattr(embedded_writer, "VALUES_PER_FILE", 40)
+    monkeypatch.setattr(embedded, "REBUILD_SHARE", float("inf"))
+    embedded_knowledge_base.rebuild()
+    assert dump_graph(embedded_knowledge_base) == expected
+    embedded_knowledge_base.store.write_records(records[1:])
+    assert dump_graph(embedded_knowledge_base) == expected
 
 
 def test_graph_is_masked(knowledge_base):
