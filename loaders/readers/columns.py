@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from loaders.readers.dates import normalise_date
 from ontology.errors import KnowledgeBaseError
 
 _NAMES = tomllib.loads(Path(__file__).with_name("columns.toml").read_text(encoding="utf-8"))
@@ -75,4 +76,6 @@ def add_header_fields(metadata: dict[str, str]) -> dict[str, str]:
     for key, value in metadata.items():
         if field := _HEADER_FIELDS.get(normalise_name(key)):
             completed.setdefault(field, value)
+    if "裁判日期" in completed:
+        completed["裁判日期"] = normalise_date(completed["裁判日期"])
     return completed
