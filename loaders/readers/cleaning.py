@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterator
 
 from loaders.readers.layout import restore_paragraphs
 from loaders.readers.patterns import (
@@ -17,6 +18,7 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u
 # html.unescape alone also rewrites names without a semicolon, such as "&copy" in a URL.
 # Some dumps have made every semicolon full-width, these too.
 _ENTITY = re.compile(r"(&#?[0-9A-Za-z]{1,10})[;；]")
+_ENTITY_OR_CHARACTER = re.compile(rf"{_ENTITY.pattern}|\S")
 _DUMP_PREFIX = re.compile(r"\A\s*文书内容")
 _WATERMARK = re.compile(
     rf"(?:(?:{get_alternatives('watermark_prefixes')}|[\s：:“])*{get_alternatives('watermarks')}”?(?:提供)?)+\s*\Z"
@@ -54,6 +56,15 @@ def clean_text(text: str) -> tuple[str, dict[str, str]]:
         fields["banner"] = "\n".join(other_lines)
     text = _restore_line_breaks(paragraphs[0]) if len(paragraphs) == 1 else "\n".join(paragraphs)
     return _close_up_headings(text), fields
+
+
+def iter_characters(text: str) -> Iterator[tuple[str, tuple[int, int]]]:
+    """Yield each character that `clean_text` could keep, other than whitespace, with its span in `text`."""
+    for match in _ENTITY_OR_CHARACTER.finditer(text):
+        characters = _decode_entity(match) if match[1] else match.group()
+        for index, character in enumerate(characters, match.start()):
+            if not character.isspace() and not _INVISIBLE.match(character):
+                yield character, match.span() if len(characters) == 1 else (index, index + 1)
 
 
 def _decode_entity(entity: re.Match[str]) -> str:
