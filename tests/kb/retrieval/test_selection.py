@@ -1,10 +1,12 @@
+from itertools import product
+
 import pytest
 
 from kb.retrieval.selection import select_judgments
 from ontology.errors import KnowledgeBaseError
 from ontology.party import Conviction, Drug
 from ontology.record import Provision
-from queries.filters import Filters
+from queries.filters import Filters, Selection
 from tests.kb.retrieval.cases import BURGLARY, make_case, make_party
 
 CIVIL_PROVISIONS = (Provision(law="中华人民共和国婚姻法", article="32"),)
@@ -78,3 +80,13 @@ def test_filters_on_each_engine(knowledge_base):
 def test_invalid_filter_is_explained(embedded_knowledge_base, filters, message):
     with pytest.raises(KnowledgeBaseError, match=message):
         select_judgments(embedded_knowledge_base, filters)
+
+
+def test_null_field_is_counted_only_if_neither_judgment_nor_defendant_fails(embedded_knowledge_base):
+    fields = product(("2020-06-01", "2010-06-01", None), (5000, 100, None))
+    embedded_knowledge_base.ingest_documents(
+        make_case(number, BURGLARY, make_party(amount=amount), date=date)
+        for number, (date, amount) in enumerate(fields)
+    )
+    selection = select_judgments(embedded_knowledge_base, Filters(date_from="2015", min_amount=3000))
+    assert selection == Selection({"case-0"}, {"case-0/p1"}, {"amount": 2, "date": 2})
