@@ -39,8 +39,13 @@ def _load_cached_extractor(
     model_directory: Path | None, parser: str | None, device: str, model_version: str
 ) -> RecordExtractor:
     from extractor.pipeline import Extractor
+    from loaders.readers.alignment import extract_from_cleaned_text
 
-    return Extractor(model_directory, parser, device, process_count=None)
+    class CleaningExtractor(Extractor):
+        def extract(self, documents: Iterable[Document]) -> Iterator[Record | Failure]:
+            return extract_from_cleaned_text(super().extract, documents)
+
+    return CleaningExtractor(model_directory, parser, device, process_count=None)
 
 
 def read_model_version(model: PathLike | None = None) -> str:
