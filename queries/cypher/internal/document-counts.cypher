@@ -1,4 +1,5 @@
 // The number of judgments that have each feature in $keys.
 UNWIND $keys AS key
 MATCH (f:Feature {key: key})
-RETURN key, f.documentCount AS documentCount
+// One row, because the Neo4j driver takes longer over a row than over a list item.
+RETURN collect({key: key, documentCount: f.documentCount}) AS rows

@@ -6,6 +6,7 @@ MATCH (f:Feature)<-[shared:HAS_FEATURE]-(other)
 WHERE f.key IN $keys AND f.key = feature.key
 // Neo4j would check a label, or read a grouping property, once for each edge.
 WITH other, round(sum(shared.weight * feature.weight), 6) AS score
-RETURN other.id AS id, score
+WITH other.id AS id, score
 ORDER BY score DESC, id
 LIMIT $top
+RETURN collect({id: id, score: score}) AS rows
