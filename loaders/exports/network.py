@@ -1,12 +1,9 @@
 """The graph as a networkx MultiDiGraph, and as GraphML."""
 
-import io
 import re
-from collections.abc import Collection, Iterable, Mapping
-from functools import lru_cache
+from collections.abc import Collection, Iterable
 from itertools import count
 from typing import Any, BinaryIO
-from xml.sax.saxutils import escape
 
 import networkx
 
@@ -19,10 +16,6 @@ from loaders.store import RecordStore
 # A node is displayed under the first of these properties that it has, else under its key.
 _CAPTION_PROPERTIES = ("caseNumber", "trigger", "text", "labelZh", "topic", "name")
 _INVALID_XML_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-# A parser would turn literal whitespace in an attribute into spaces.
-_XML_ENTITIES = {'"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
-# GraphML has no list type.
-_GRAPHML_TYPES = {str: "string", list: "string", bool: "boolean", int: "long", float: "double"}
 
 
 def build_network(
@@ -51,38 +44,13 @@ def build_network(
 
 
 def write_graphml(graph: networkx.MultiDiGraph, stream: BinaryIO) -> None:
-    """Write `graph` as GraphML. networkx's own writer builds an XML element for each value, which is far slower."""
-    # Most values, such as kinds, roles and the names of features, repeat.
-    escape_text = lru_cache(maxsize=1 << 16)(_escape_text)
-    key_indices: dict[tuple[str, str, str], int] = {}
-
-    def format_data(scope: str, attributes: Mapping[str, Any]) -> str:
-        data = ""
-        for name, value in attributes.items():
-            # Gephi reserves the column `id`. The node's name ends in the same value.
-            if name != "id":
-                type_name = _GRAPHML_TYPES[type(value)]
-                if type_name == "string":
-                    value = escape_text(value if isinstance(value, str) else LIST_SEPARATOR.join(map(str, value)))
-                elif type_name == "boolean":
-                    value = str(value).lower()
-                index = key_indices.setdefault((scope, name, type_name), len(key_indices))
-                data += f'<data key="d{index}">{value}</data>'
-        return data
-
-    # The keys precede the graph in the file, but are known only after it.
-    body = io.BytesIO()
-    for node, attributes in graph.nodes(data=True):
-        body.write(f'<node id="{escape_text(node)}">{format_data("node", attributes)}</node>\n'.encode())
-    for source, target, key, attributes in graph.edges(keys=True, data=True):
-        start_tag = f'<edge source="{escape_text(source)}" target="{escape_text(target)}" id="{key}">'
-        body.write(f"{start_tag}{format_data('edge', attributes)}</edge>\n".encode())
-    stream.write(b'<?xml version="1.0" encoding="utf-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
-    for (scope, name, type_name), index in key_indices.items():
-        stream.write(f'<key id="d{index}" for="{scope}" attr.name="{name}" attr.type="{type_name}"/>\n'.encode())
-    stream.write(b'<graph edgedefault="directed">\n')
-    stream.write(body.getbuffer())
-    stream.write(b"</graph>\n</graphml>\n")
+    """Write `graph`, converting its attributes to GraphML's types in place."""
+    for *_, attributes in (*graph.nodes(data=True), *graph.edges(data=True)):
+        # Gephi reserves the column `id`. The node's name ends in the same value.
+        attributes.pop("id", None)
+        attributes.update({name: _format_attribute(value) for name, value in attributes.items()})
+    escaped_names = {node: _escape_text(node) for node in graph if _INVALID_XML_CHARACTER.search(node)}
+    networkx.write_graphml(networkx.relabel_nodes(graph, escaped_names) if escaped_names else graph, stream)
 
 
 def _get_properties(names: Iterable[str], row: Row) -> dict[str, Any]:
@@ -93,6 +61,12 @@ def _get_properties(names: Iterable[str], row: Row) -> dict[str, Any]:
     }
 
 
+def _format_attribute(value: Any) -> Any:
+    """GraphML has no list type."""
+    if isinstance(value, list):
+        value = LIST_SEPARATOR.join(map(str, value))
+    return _escape_text(value) if isinstance(value, str) else value
+
+
 def _escape_text(text: str) -> str:
-    """Return `text` for an XML attribute or element. A character that XML forbids becomes `\\uXXXX`."""
-    return escape(_INVALID_XML_CHARACTER.sub(lambda match: f"\\u{ord(match[0]):04x}", text), _XML_ENTITIES)
+    return _INVALID_XML_CHARACTER.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
