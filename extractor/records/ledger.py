@@ -167,7 +167,7 @@ class Ledger:
             is_own_story = self._get_story(match.start()) == self._get_story(self._starts[episode])
             is_implied = not is_own_story and bool(_TAKING_VERB.search(clause)) and not _TOTAL_CUE.search(clause)
         else:
-            is_implied = bool(_TAKING_VERB.search(clause) or _TOTAL_CUE.match(clause))
+            is_implied = bool(_TAKING_VERB.search(clause) or _TOTAL_CUE.search(clause))
         return "property" if _CASH_TAKEN.search(clause) or is_withdrawn or is_object or is_implied else None
 
     def _add_unattached_sums(self, sentence: Sentence, has_other_takings: bool) -> None:
