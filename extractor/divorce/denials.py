@@ -17,7 +17,7 @@ from ontology.trees import Node
 def qualify_events(statements: Sequence[Statement]) -> Iterator[Node]:
     """Yield the events of `statements` with `negated` and `status` corrected."""
     for statement, following in zip(statements, [*statements[1:], None], strict=False):
-        for event in statement.events:
+        for event in map(_drop_false_negations, statement.events):
             is_reported = find_report(statement, event) is not None
             if not event.negated and (span := _find_denial(statement, event, is_reported)):
                 text = statement.record.text[span[0] : span[1]]
@@ -30,6 +30,15 @@ def qualify_events(statements: Sequence[Statement]) -> Iterator[Node]:
             if statement.speaker != COURT or is_open:
                 event = replace(event, status="alleged")
             yield event
+
+
+def _drop_false_negations(event: Node) -> Node:
+    arguments = tuple(
+        node for node in event.arguments if node.role != "negation" or has_cue("denial.word", node.text or "")
+    )
+    if arguments == event.arguments:
+        return event
+    return replace(event, arguments=arguments, negated=any(node.role == "negation" for node in arguments))
 
 
 def find_report(statement: Statement, event: Node) -> re.Match[str] | None:
@@ -55,7 +64,8 @@ def _find_denial(statement: Statement, event: Node, is_reported: bool) -> tuple[
     text = statement.record.text
     clause = statement.quote("", event.start, event.end)
     for cue in ("denial.before", "denial.unproved"):
-        if prefix := get_cue(cue).search(text, clause.start, event.start):
+        prefix = get_cue(cue).search(text, clause.start, event.start)
+        if prefix and "破裂" not in prefix[0]:
             return prefix.span(str(prefix.lastgroup))
     is_far_reaching = is_reported or get_cue("denial.listed").search(text, clause.end, statement.end)
     end = _find_point_end(statement, event) if is_far_reaching else clause.end

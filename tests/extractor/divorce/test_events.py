@@ -54,6 +54,8 @@ def test_shared_trigger_is_split(markup, expected):
         ("原告以被告[BadHabit:赌博]为由起诉。", "alleged"),
         ("原告称双方已[Separation:分居]，被告予以认可。", "found"),
         ("被告无故[DomesticViolence:殴打]原告。", "found"),
+        ("婚后[negation:不久]被告即[BadHabit:赌博]。", "found"),
+        ("证据不能证明感情破裂且双方[Marry:结婚]多年。", "found"),
         ("双方未婚[Bear:生育]一子。", "found"),
         ("双方没有深入了解就[Marry:结婚]。", "found"),
         ("双方虽有[FamilyConflict:争吵]，但认定感情破裂证据不足。", "found"),
