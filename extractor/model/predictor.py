@@ -5,6 +5,7 @@ from pathlib import Path
 
 import torch
 
+from extractor.model.convictions import align_event_types
 from extractor.model.decoding import average_scores, decode_trees
 from extractor.model.inference import score_layouts
 from extractor.model.layout import create_layout
@@ -35,7 +36,8 @@ class PajheePredictor:
                     if layouts[index].has_headings
                     else (Section("findings", 0, len(texts[index])),)
                 )
-                results[index] = decode_trees(scores, sections, first_model.ontology, config.temperature)
+                trees = decode_trees(scores, sections, first_model.ontology, config.temperature)
+                results[index] = align_event_types(trees, texts[index], first_model.ontology)
         return results
 
 
