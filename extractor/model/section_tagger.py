@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 from torch_geometric.utils import scatter
 
 from extractor.model.batch import Batch
@@ -11,6 +12,14 @@ from extractor.model.layers import SegmentContext
 CONTEXT_SIZE = 192
 # Zero vectors around each document, wider than the receptive field, so that documents do not affect one another.
 _MARGIN = 8
+
+
+def apply_convolution(layer: nn.Conv1d, vectors: Tensor) -> Tensor:
+    """Return `layer(vectors.T).T` as one matrix product. torch's own kernels are slow when the length varies."""
+    padding, dilation = int(layer.padding[0]), layer.dilation[0]
+    padded = F.pad(vectors, (0, 0, padding, padding))
+    neighbours = [padded[offset : offset + len(vectors)] for offset in range(0, 2 * padding + 1, dilation)]
+    return F.linear(torch.cat(neighbours, 1), layer.weight.mT.flatten(1), layer.bias)
 
 
 class SectionTagger(nn.Module):
@@ -37,11 +46,9 @@ class SectionTagger(nn.Module):
         )
         embedded = self.embedding(ids)
         padded = embedded.new_zeros(position[-1] + 1 + _MARGIN, 64).index_copy(0, position_index, embedded)
-        # cuDNN plans a convolution again for each input length, which takes longer than the convolution.
-        with torch.backends.cudnn.flags(enabled=False):
-            hidden = self.first_convolution(padded.T).relu()
-            hidden = hidden + self.second_convolution(hidden).relu()
-        hidden = hidden.T.contiguous().index_select(0, position_index).float()  # [characters, 128]
+        hidden = apply_convolution(self.first_convolution, padded).relu()
+        hidden = hidden + apply_convolution(self.second_convolution, hidden).relu()
+        hidden = hidden.index_select(0, position_index).float()  # [characters, 128]
         pooled = [scatter(hidden, segment_index, 0, len(lengths), reduce) for reduce in ("max", "mean")]
         context = self.context(torch.cat([*pooled, hidden.index_select(0, opening_index)], 1), counts.tolist())
         return context, self.section_head(context).float(), self.relevance_head(context)[:, 0].float()
