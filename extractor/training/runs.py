@@ -3,8 +3,9 @@
 import json
 import shutil
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +19,12 @@ from extractor.training.scoring import Scorer
 from ontology.errors import KnowledgeBaseError
 from ontology.record import Document
 from ontology.schema import Ontology
+from ontology.trees import EventTrees
 
 CARD_FILE = "card.json"
 EVALUATION_BATCH_SIZE = 16
+# Calls a prediction function on a prepared form of the texts, and returns trees with offsets in the given texts.
+TextAdapter = Callable[[Callable[[Sequence[str]], list[EventTrees]], Sequence[str]], list[EventTrees]]
 
 
 def collect_data(
@@ -62,7 +66,11 @@ def train_directory(data: TrainingData, options: TrainingOptions) -> dict[str, A
 
 
 def score_model(
-    directory: Path, documents: Sequence[LabelledDocument], device: str, scorers: dict[str, Scorer] | None = None
+    directory: Path,
+    documents: Sequence[LabelledDocument],
+    device: str,
+    scorers: dict[str, Scorer] | None = None,
+    adapter: TextAdapter | None = None,
 ) -> dict[str, Scorer]:
     """Score the model's trees, from raw text, for each cause. The counts are added to `scorers` if it is given."""
     header, scorers = read_header(directory), defaultdict(Scorer) if scorers is None else scorers
@@ -72,13 +80,17 @@ def score_model(
     predictor = import_method(header.method).load_predictor(directory, ontology, select_device(device))
     for start in range(0, len(documents), EVALUATION_BATCH_SIZE):
         batch = documents[start : start + EVALUATION_BATCH_SIZE]
-        predictions = predictor.predict([document.text for document in batch], [document.cause for document in batch])
+        predict = partial(predictor.predict, causes=[document.cause for document in batch])
+        texts = [document.text for document in batch]
+        predictions = adapter(predict, texts) if adapter else predict(texts)
         for document, trees in zip(batch, predictions, strict=True):
             scorers[document.cause].add_document(document, trees)
     return scorers
 
 
-def cross_validate(data: TrainingData, fold_count: int, options: TrainingOptions) -> dict[str, Scorer]:
+def cross_validate(
+    data: TrainingData, fold_count: int, options: TrainingOptions, adapter: TextAdapter | None = None
+) -> dict[str, Scorer]:
     """Train on all folds but one and score that one, for each fold; return the pooled counts."""
     if not 2 <= fold_count <= len(data.labelled):
         raise KnowledgeBaseError(f"--folds {fold_count}: use 2 to {len(data.labelled)}, the number of documents.")
@@ -87,7 +99,7 @@ def cross_validate(data: TrainingData, fold_count: int, options: TrainingOptions
         fold_options = replace(options, output_directory=options.output_directory / f"fold-{fold}")
         training = [document for index, document in enumerate(data.labelled) if index % fold_count != fold]
         train_directory(replace(data, labelled=training), fold_options)
-        score_model(fold_options.output_directory, data.labelled[fold::fold_count], options.device, scorers)
+        score_model(fold_options.output_directory, data.labelled[fold::fold_count], options.device, scorers, adapter)
     return scorers
 
 

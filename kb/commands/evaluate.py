@@ -24,6 +24,7 @@ from kb.commands.train import (
 from kb.options import DeviceOption, JsonOption, ModelOption
 from kb.output import print_json, print_table, print_text
 from kb.training import read_corpus, read_labelled, show_training_progress
+from loaders.readers.alignment import predict_from_cleaned_text
 from ontology.schema import load_ontology
 
 app = typer.Typer()
@@ -58,7 +59,7 @@ def evaluate(
     from extractor.training.runs import collect_data, cross_validate, score_model
 
     if folds is None:
-        scorers = score_model(directory, labelled, device)
+        scorers = score_model(directory, labelled, device, adapter=predict_from_cleaned_text)
     else:
         show_training_progress()
         with tempfile.TemporaryDirectory() as temporary_directory:
@@ -73,7 +74,9 @@ def evaluate(
                 hierarchy=hierarchy,
                 pedal_attention=pedal_attention,
             )
-            scorers = cross_validate(collect_data(labelled, (), (), ontology), folds, options)
+            scorers = cross_validate(
+                collect_data(labelled, (), (), ontology), folds, options, predict_from_cleaned_text
+            )
     summaries = {cause: scorer.summarize() for cause, scorer in scorers.items()}
     if as_json:
         print_json(summaries)

@@ -6,7 +6,7 @@ same events in every format.
 
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -15,7 +15,7 @@ from loaders.readers.cleaning import clean_text, iter_characters
 from loaders.readers.columns import add_header_fields
 from ontology.dispute import Position
 from ontology.record import Document, Failure, Record
-from ontology.trees import Node, Section
+from ontology.trees import EventTrees, Node, Section
 
 # A second pass can find a heading that the first one exposed.
 _MAX_CLEANING_PASSES = 3
@@ -24,6 +24,7 @@ _MAX_REMOVED_LENGTH = 10_000
 _MAX_MATCH_LENGTH = 200
 
 _Span = TypeVar("_Span", Node, Position)
+_Trees = TypeVar("_Trees", bound=EventTrees)
 
 
 class Alignment:
@@ -61,6 +62,29 @@ def _match_characters(text: str, subsequence: str) -> list[int]:
     return indices
 
 
+def _clean_and_align(text: str, metadata: dict[str, str]) -> tuple[str, dict[str, str], Alignment | None]:
+    """Return the cleaned text, `metadata` with the banner's fields, and the alignment if the text has changed."""
+    current_text = text
+    for _ in range(_MAX_CLEANING_PASSES):
+        cleaned_text, banner_fields = clean_text(current_text)
+        if cleaned_text in (current_text, ""):
+            break
+        current_text, metadata = cleaned_text, banner_fields | metadata
+    try:
+        return current_text, metadata, None if current_text == text else Alignment(text, current_text)
+    except ValueError:
+        return text, metadata, None
+
+
+def predict_from_cleaned_text(
+    predict: Callable[[Sequence[str]], list[EventTrees]], texts: Sequence[str]
+) -> list[EventTrees]:
+    """Return the trees that `predict` gives for the cleaned `texts`, with offsets in `texts`."""
+    cleaned = [_clean_and_align(text, {}) for text in texts]
+    pairs = zip(predict([text for text, _, _ in cleaned]), cleaned, strict=True)
+    return [_convert_trees(trees, alignment) if alignment else trees for trees, (_, _, alignment) in pairs]
+
+
 def extract_from_cleaned_text(
     extract: Callable[[Iterable[Document]], Iterator[Record | Failure]], documents: Iterable[Document]
 ) -> Iterator[Record | Failure]:
@@ -68,16 +92,7 @@ def extract_from_cleaned_text(
     pending_documents: deque[tuple[Document, Alignment | None]] = deque()
 
     def clean_document(document: Document) -> Document:
-        text, metadata = document.text, document.metadata
-        for _ in range(_MAX_CLEANING_PASSES):
-            cleaned_text, banner_fields = clean_text(text)
-            if cleaned_text in (text, ""):
-                break
-            text, metadata = cleaned_text, banner_fields | metadata
-        try:
-            alignment = None if text == document.text else Alignment(document.text, text)
-        except ValueError:
-            alignment = None
+        text, metadata, alignment = _clean_and_align(document.text, document.metadata)
         pending_documents.append((document, alignment))
         return replace(document, text=text, metadata=add_header_fields(metadata)) if alignment else document
 
@@ -86,7 +101,7 @@ def extract_from_cleaned_text(
         yield _convert_record(result, document, alignment) if alignment and isinstance(result, Record) else result
 
 
-def _convert_record(record: Record, document: Document, alignment: Alignment) -> Record:
+def _convert_trees(trees: _Trees, alignment: Alignment) -> _Trees:
     def convert_tree(node: Node) -> Node:
         return replace(alignment.convert_span(node), arguments=tuple(map(convert_tree, node.arguments)))
 
@@ -95,12 +110,18 @@ def _convert_record(record: Record, document: Document, alignment: Alignment) ->
         return offset and alignment.convert_start(offset)
 
     return replace(
-        record,
+        trees,
+        sections=tuple(Section(s.name, convert_boundary(s.start), convert_boundary(s.end)) for s in trees.sections),
+        events=tuple(map(convert_tree, trees.events)),
+        mentions=tuple(map(convert_tree, trees.mentions)),
+    )
+
+
+def _convert_record(record: Record, document: Document, alignment: Alignment) -> Record:
+    return replace(
+        _convert_trees(record, alignment),
         text=document.text,
         metadata=document.metadata,
-        sections=tuple(Section(s.name, convert_boundary(s.start), convert_boundary(s.end)) for s in record.sections),
-        events=tuple(map(convert_tree, record.events)),
-        mentions=tuple(map(convert_tree, record.mentions)),
         issues=tuple(
             replace(
                 issue,
