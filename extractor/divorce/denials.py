@@ -25,9 +25,7 @@ def qualify_events(statements: Sequence[Statement]) -> Iterator[Node]:
                 event = replace(event, negated=True, arguments=(*event.arguments, negation))
             elif is_reported and following and _is_rejection(following, statement):
                 event = replace(event, negated=True)
-            is_accepted = has_cue("speaker.accepted", statement.record.text[event.end : statement.end])
-            is_open = not is_accepted and not event.negated and (is_reported or _is_doubted(statement, event))
-            if statement.speaker != COURT or is_open:
+            if statement.speaker != COURT or _is_left_open(statement, event, is_reported):
                 event = replace(event, status="alleged")
             yield event
 
@@ -90,6 +88,13 @@ def _find_point_end(statement: Statement, event: Node) -> int:
     """Return the offset of the semicolon that follows `event` in `statement`, else the statement's end."""
     index = statement.record.text.find("；", event.end, statement.end)
     return statement.end if index < 0 else index
+
+
+def _is_left_open(statement: Statement, event: Node, is_reported: bool) -> bool:
+    """Whether the court reports or doubts `event`, and neither accepts nor denies it."""
+    if event.negated or has_cue("speaker.accepted", statement.record.text[event.end : statement.end]):
+        return False
+    return is_reported or _is_doubted(statement, event)
 
 
 def _is_doubted(statement: Statement, event: Node) -> bool:

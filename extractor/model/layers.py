@@ -22,6 +22,12 @@ def expand_ranges(starts: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:
     return owner, torch.arange(len(owner), device=owner.device) + (starts - counts.cumsum(0) + counts)[owner]
 
 
+def concatenate_neighbours(vectors: Tensor, radius: int, dilation: int = 1) -> Tensor:
+    """Join every `dilation`-th vector within `radius` of each vector, along the second-last dimension."""
+    padded, length = F.pad(vectors, (0, 0, radius, radius)), vectors.size(-2)
+    return torch.cat([padded[..., offset : offset + length, :] for offset in range(0, 2 * radius + 1, dilation)], -1)
+
+
 class Convolution(nn.Module):
     """A residual convolution along the second-last dimension, as a linear layer over each vector's neighbours."""
 
@@ -30,9 +36,7 @@ class Convolution(nn.Module):
         self.radius, self.mlp = radius, build_mlp((2 * radius + 1) * size, hidden_size, size)
 
     def forward(self, vectors: Tensor) -> Tensor:
-        padded, length = F.pad(vectors, (0, 0, self.radius, self.radius)), vectors.size(-2)
-        neighbours = [padded[..., offset : offset + length, :] for offset in range(2 * self.radius + 1)]
-        return vectors + self.mlp(torch.cat(neighbours, -1))
+        return vectors + self.mlp(concatenate_neighbours(vectors, self.radius))
 
 
 class RangeMeans:

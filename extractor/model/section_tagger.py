@@ -7,7 +7,7 @@ from torch.nn import functional as F
 from torch_geometric.utils import scatter
 
 from extractor.model.batch import Batch
-from extractor.model.layers import SegmentContext
+from extractor.model.layers import SegmentContext, concatenate_neighbours
 
 CONTEXT_SIZE = 192
 # Zero vectors around each document, wider than the receptive field, so that documents do not affect one another.
@@ -16,10 +16,8 @@ _MARGIN = 8
 
 def apply_convolution(layer: nn.Conv1d, vectors: Tensor) -> Tensor:
     """Return `layer(vectors.T).T` as one matrix product. torch's own kernels are slow when the length varies."""
-    padding, dilation = int(layer.padding[0]), layer.dilation[0]
-    padded = F.pad(vectors, (0, 0, padding, padding))
-    neighbours = [padded[offset : offset + len(vectors)] for offset in range(0, 2 * padding + 1, dilation)]
-    return F.linear(torch.cat(neighbours, 1), layer.weight.mT.flatten(1), layer.bias)
+    neighbours = concatenate_neighbours(vectors, int(layer.padding[0]), layer.dilation[0])
+    return F.linear(neighbours, layer.weight.mT.flatten(1), layer.bias)
 
 
 class SectionTagger(nn.Module):
