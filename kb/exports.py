@@ -13,7 +13,7 @@ from kb.output import open_output
 from loaders.store import RecordStore, StoredJudgment
 from ontology.errors import KnowledgeBaseError
 from ontology.schema import load_ontology
-from queries.filters import Filters, match_filters
+from queries.filters import Filters
 
 if TYPE_CHECKING:
     import networkx
@@ -215,7 +215,7 @@ def _select_judgments(
     filters = resolve_filters(knowledge_base, create_filters(filters, filter_values))
     # Only a filter needs the graph. Everything that is written comes from the records.
     if filters:
-        matches = match_filters(knowledge_base.query, filters)
+        matches = knowledge_base.get_filter_index().match_filters(filters)
         judgment_ids, party_ids, excluded = sorted(matches.judgment_ids), matches.party_ids, matches.excluded
     store.database.execute("BEGIN")
     try:

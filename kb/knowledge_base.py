@@ -7,14 +7,17 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from types import MethodType
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from kb.extraction import PathLike
 from loaders.graph.engine import GraphEngine, ProgressCallback
 from loaders.graph.read_only import parse_read_query
-from loaders.store import RecordStore, StoredJudgment
+from loaders.store import RecordStore, Revision, StoredJudgment
 from ontology.errors import KnowledgeBaseError
 from ontology.record import Record
+
+if TYPE_CHECKING:
+    from queries.filter_index import FilterIndex
 
 QUERY_TIMEOUT_SECONDS = 120.0
 LOCK_POLL_SECONDS = 0.1
@@ -56,6 +59,7 @@ class KnowledgeBase:
         self.neo4j_uri = neo4j or None
         self._store: RecordStore | None = None
         self._graph: GraphEngine | None = None
+        self._filter_index: tuple[Revision | None, FilterIndex] | None = None
         self._write_lock: Any = None
         self._initialization_lock = threading.RLock()
 
@@ -72,7 +76,7 @@ class KnowledgeBase:
         for resource in (self._graph, self._store):
             if resource:
                 resource.close()
-        self._graph = self._store = None
+        self._graph = self._store = self._filter_index = None
 
     def create(self) -> None:
         """Create the directory and an empty record store, unless they exist."""
@@ -124,6 +128,17 @@ class KnowledgeBase:
         """Bring the graph up to date, and return a `query` that saves that check, a round trip to Neo4j."""
         self._refresh_graph()
         return lambda cypher, parameters: self._run_query(cypher, parameters, QUERY_TIMEOUT_SECONDS, refresh=False)
+
+    def get_filter_index(self) -> "FilterIndex":
+        """Return the index that matches filters. It is kept until the graph changes, in this process or another."""
+        from queries.filter_index import FilterIndex
+
+        run_query = self.create_query_runner()
+        revision = self.graph.get_revision()
+        with self._initialization_lock:
+            if self._filter_index is None or self._filter_index[0] != revision:
+                self._filter_index = revision, FilterIndex(run_query)
+            return self._filter_index[1]
 
     def _run_query(
         self, cypher: str, parameters: Mapping[str, Any] | None, timeout: float, *, refresh: bool

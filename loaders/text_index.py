@@ -27,6 +27,7 @@ BUSY_TIMEOUT_SECONDS = 600
 _FOLDING = {code: ord(chr(code).lower()) + 0xFEE0 for code in range(0x21, 0x7F)}
 _FOLDING |= {code + 0xFEE0: folded for code, folded in _FOLDING.items()}
 _FOLDING |= dict.fromkeys((*range(0x20), 0x7F), 0x20)
+_FOLDED_RUN = re.compile(f"[{''.join(re.escape(chr(code)) for code, folded in _FOLDING.items() if code != folded)}]+")
 
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
@@ -44,7 +45,8 @@ COMMIT;
 
 def fold_text(text: str) -> str:
     """Return `text`, at the same length, with one form for each letter, digit and punctuation mark."""
-    return text.translate(_FOLDING)
+    # Translating only the runs that change is several times faster on Chinese text.
+    return _FOLDED_RUN.sub(lambda run: run[0].translate(_FOLDING), text)
 
 
 def compile_phrase(phrase: str) -> re.Pattern[str]:

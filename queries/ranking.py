@@ -5,10 +5,11 @@ common ones, whose edges would take too long to follow.
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 from ontology.record import Feature
-from queries.statements import Row, RunQuery, read_statement
+from queries.statements import RunQuery, read_statement
 
 # As in cypher/similar-to-case.cypher.
 EXPANSION_FLOOR = 1000
@@ -36,8 +37,7 @@ class FeatureQuery:
     def add_features(self, weights: Mapping[str, float]) -> None:
         """Add `weights`, which do not include the IDF, to the query's."""
         if new_keys := [key for key in weights if key not in self.weights]:
-            rows = self._collect_rows("internal/document-counts", {"keys": new_keys})
-            self._document_counts.update((row["key"], row["documentCount"]) for row in rows)
+            self._document_counts.update(self._collect_pairs("internal/document-counts", {"keys": new_keys}))
         for key, weight in weights.items():
             idf = compute_idf(self._document_counts.get(key, 0), self._judgment_count)
             self.weights[key] = self.weights.get(key, 0) + weight * idf
@@ -67,9 +67,10 @@ class FeatureQuery:
         scales = kind_scales or {}
         features = [{"key": key, "weight": self.weights[key] * scales.get(key.partition(":")[0], 1)} for key in keys]
         parameters = {"keys": keys, "features": features, "top": count}
-        rows = self._collect_rows("internal/similar-to-features", parameters)
-        return [row["id"] for row in sorted(rows, key=lambda row: (-row["score"], row["id"]))]
+        pairs = self._collect_pairs("internal/similar-to-features", parameters)
+        return [judgment_id for judgment_id, _ in sorted(pairs, key=lambda pair: (-pair[1], pair[0]))]
 
-    def _collect_rows(self, name: str, parameters: Mapping[str, object]) -> list[Row]:
-        """Return the list that the statement `name` collects, in any order. Ladybug collects no rows into null."""
-        return self._run_query(read_statement(name), parameters)[0]["rows"] or []
+    def _collect_pairs(self, name: str, parameters: Mapping[str, object]) -> Iterator[tuple[str, Any]]:
+        """Zip the two lists that the statement `name` collects, in any order. Ladybug collects no rows into null."""
+        keys, values = self._run_query(read_statement(name), parameters)[0].values()
+        return zip(keys or (), values or (), strict=True)

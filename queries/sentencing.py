@@ -9,7 +9,7 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from queries.filters import Filters, Selection, match_filters
+from queries.filters import Filters, Selection
 from queries.statements import Row, RunQuery, read_statement
 
 # With fewer defendants, a share or a quartile would mislead.
@@ -88,7 +88,7 @@ class ConvictionTable:
 
 
 def compute_sentencing(
-    run_query: RunQuery,
+    match_filters: Callable[[Filters], Selection],
     table: ConvictionTable,
     filters: Filters,
     selection: Selection | None,
@@ -116,7 +116,7 @@ def compute_sentencing(
     defendant_filters = filters.select_defendant_filters()
     # The groups already hold only the convictions for `charges`.
     if changed_ids and replace(defendant_filters, charges=()):
-        changed_ids -= match_filters(run_query, defendant_filters).party_ids or set()
+        changed_ids -= match_filters(defendant_filters).party_ids or set()
     else:
         changed_ids = set()
     counted_ids = matched_ids.difference(table.latest_parties) | {row["partyId"] for row in successors} - changed_ids

@@ -30,14 +30,17 @@ def find_refusal(record: Record, phrase: str) -> Passage | None:
 
     Where the court's reasons never use the phrase, a refusal of the defence's arguments in general counts.
     """
-    pattern = compile_phrase(phrase)
+    pattern, folded_text = compile_phrase(phrase), fold_text(record.text)
+    # Most judgments that have a common phrase refuse nothing, and need not be split into sentences.
+    if not _compile_cue("refusal").search(record.text) and not _compile_cue("denial", phrase).search(folded_text):
+        return None
     sentences = [
         passage
         for section in list_sections(record)
         if section.name != "footer"
         for passage in split_passages(record, section.name, section.start, section.end)
     ]
-    indices = [index for index, sentence in enumerate(sentences) if pattern.search(fold_text(sentence.text))]
+    indices = [i for i, sentence in enumerate(sentences) if pattern.search(folded_text, sentence.start, sentence.end)]
     answers = [_find_answer(sentences[index : index + ANSWER_SENTENCE_COUNT], phrase) for index in indices]
     if decided := [answer for answer in answers if answer]:
         return next((passage for passage, is_refusal in reversed(decided) if is_refusal), None)

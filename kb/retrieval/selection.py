@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from extractor.features.charges import is_charge_covered
 from ontology.errors import KnowledgeBaseError
-from queries.filters import Filters, Selection, match_filters
+from queries.filters import Filters, Selection
 
 if TYPE_CHECKING:
     from kb.knowledge_base import KnowledgeBase
@@ -33,7 +33,7 @@ def create_filters(filters: Filters | None, values: dict[str, Any]) -> Filters:
 
 def select_judgments(knowledge_base: "KnowledgeBase", filters: Filters) -> Selection:
     """Return the judgments and defendants that match `filters`, and the counts excluded for a null field."""
-    return match_filters(knowledge_base.query, resolve_filters(knowledge_base, filters))
+    return knowledge_base.get_filter_index().match_filters(resolve_filters(knowledge_base, filters))
 
 
 def resolve_filters(knowledge_base: "KnowledgeBase", filters: Filters) -> Filters:

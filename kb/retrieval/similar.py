@@ -184,11 +184,12 @@ class _Ranker:
             return self._score_judgments(allowed_ids)
         # A filter is applied after the graph has ranked, so the graph returns more in proportion.
         row_count = math.ceil(count * self._judgment_count / len(allowed_ids)) if allowed_ids else count
-        exhaustive = False
+        exhaustive, scored, read_ids = False, [], set[str]()
         while True:
             ranked_ids = self.scorer.find_candidates(row_count, exhaustive=exhaustive)
             candidate_ids = [i for i in ranked_ids if allowed_ids is None or i in allowed_ids]
-            scored = self._score_judgments(candidate_ids[:count])
+            scored += self._score_judgments(i for i in candidate_ids[:count] if i not in read_ids)
+            read_ids.update(candidate_ids[:count])
             is_complete = exhaustive and len(ranked_ids) < row_count and len(candidate_ids) <= count
             if len(self._group_cases(scored)) >= top or is_complete:
                 return scored

@@ -6,7 +6,7 @@ from extractor.features.charges import get_statutory_charge
 from kb.retrieval.comparison import list_charges
 from kb.retrieval.selection import create_filters, resolve_filters
 from ontology.errors import KnowledgeBaseError
-from queries.filters import Filters, match_filters
+from queries.filters import Filters
 from queries.sentencing import ConvictionTable, SentencingFigures, compute_sentencing
 
 if TYPE_CHECKING:
@@ -34,15 +34,14 @@ def compute_statistics(
     if not filters:
         return {**knowledge_base.count(), "excluded": {}, "sentencing": []}
     filters = resolve_filters(knowledge_base, filters)
-    selection = match_filters(knowledge_base.query, filters)
+    match_filters = knowledge_base.get_filter_index().match_filters
+    selection = match_filters(filters)
     counts = {"judgments": len(selection.judgment_ids)}
     for name, label in (("events", "Event"), ("parties", "Party")):
         rows = knowledge_base.query(_PART_COUNTS.format(label=label))
         counts[name] = sum(row["total"] for row in rows if row["id"] in selection.judgment_ids)
     table = ConvictionTable(knowledge_base.query, filters.charges)
-    sentencing = compute_sentencing(
-        knowledge_base.query, table, filters, selection, get_statutory_charge, proposed_months
-    )
+    sentencing = compute_sentencing(match_filters, table, filters, selection, get_statutory_charge, proposed_months)
     return {**counts, "excluded": selection.excluded, "sentencing": sentencing}
 
 
@@ -69,10 +68,10 @@ def compute_charge_sentencing(
     if not filters.charges:
         return []
     filters = resolve_filters(knowledge_base, filters)
-    selection = None
+    match_filters, selection = knowledge_base.get_filter_index().match_filters, None
     if among_ids is not None or filters != Filters(charges=filters.charges):
-        selection = match_filters(knowledge_base.query, filters)
+        selection = match_filters(filters)
         if among_ids is not None:
             selection.judgment_ids.intersection_update(among_ids)
     table = table or ConvictionTable(knowledge_base.query, filters.charges)
-    return compute_sentencing(knowledge_base.query, table, filters, selection, get_statutory_charge, proposed_months)
+    return compute_sentencing(match_filters, table, filters, selection, get_statutory_charge, proposed_months)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Hashable
 from functools import lru_cache, wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from msgspec import Struct
 
@@ -85,6 +85,13 @@ class Listing(Struct, frozen=True, rename="camel"):
     is_complete: bool
 
 
+class ReadLimits(NamedTuple):
+    """A search for refusals stops after more than `refusal_count` of them, or after `judgment_count` judgments."""
+
+    refusal_count: int
+    judgment_count: int | None
+
+
 def _cache_by_revision(
     function: Callable[Concatenate[KnowledgeBase, _Parameters], _Result],
 ) -> Callable[Concatenate[KnowledgeBase, _Parameters], _Result]:
@@ -110,6 +117,7 @@ def warm_caches(knowledge_base: KnowledgeBase, on_progress: Callable[[int, int],
     compute_overview(knowledge_base)
     _list_newest_ids(knowledge_base)
     _load_convictions(knowledge_base)
+    knowledge_base.get_filter_index().read_all_fields()
     open_text_index(knowledge_base).update(on_progress)
 
 
@@ -134,12 +142,11 @@ def list_judgments(
     expression: str,
     section: str,
     refused: bool,
-    *,
-    count_all: bool = True,
+    limits: ReadLimits | None = None,
 ) -> Listing:
     """Return page `page` of the judgments that match `filters` and the search `expression`, which may be empty.
 
-    A search for refusals reads each matching judgment. Without `count_all`, it stops soon after the page is full.
+    A search for refusals reads each matching judgment. `limits` lets it stop earlier.
     """
     phrases = list_positive_phrases(parse_expression(expression)) if expression.strip() else None
     sections = (section,) if section else ()
@@ -149,13 +156,12 @@ def list_judgments(
     refusals: dict[str, Passage] = {}
     is_complete = True
     if phrases is not None and refused:
-        limit = None if count_all else page * PAGE_SIZE
-        refusals, is_complete = _find_refusals(knowledge_base, expression, sections, filters, limit)
+        refusals, is_complete = _find_refusals(knowledge_base, expression, sections, filters, limits)
         judgment_ids = list(refusals)
     elif phrases is not None:
         judgment_ids = _search_ids(knowledge_base, expression, sections, filters)
     page_count = max(1, math.ceil(len(judgment_ids) / PAGE_SIZE))
-    page = min(page, page_count)
+    page = min(page, page_count) if is_complete else page
     judgments = []
     for judgment in knowledge_base.store.iter_judgments(judgment_ids[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]):
         record = mask_record(judgment.record)
@@ -200,14 +206,19 @@ def _search_ids(
 
 @_cache_by_revision
 def _find_refusals(
-    knowledge_base: KnowledgeBase, expression: str, sections: tuple[str, ...], filters: Filters, limit: int | None
+    knowledge_base: KnowledgeBase,
+    expression: str,
+    sections: tuple[str, ...],
+    filters: Filters,
+    limits: ReadLimits | None,
 ) -> tuple[dict[str, Passage], bool]:
-    """Return the refusals, newest first, and whether they are all. Reading may stop after more than `limit`."""
+    """Return the refusals, newest first, and whether they are all."""
     phrases = list_positive_phrases(parse_expression(expression))
     judgment_ids = _search_ids(knowledge_base, expression, sections, filters)
     refusals: dict[str, Passage] = {}
     for read_count, record in enumerate(knowledge_base.store.iter_records(judgment_ids)):
-        if limit is not None and len(refusals) > limit and read_count >= MINIMUM_READ_COUNT:
+        is_full = limits and len(refusals) > limits.refusal_count and read_count >= MINIMUM_READ_COUNT
+        if is_full or (limits and read_count == limits.judgment_count):
             return refusals, False
         if refusal := find_first_refusal(mask_record(record), phrases):
             refusals[record.id] = refusal

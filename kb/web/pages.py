@@ -22,6 +22,9 @@ from kb.web.uploads import read_single_document
 from ontology.errors import KnowledgeBaseError
 from queries.catalog import list_queries
 
+# The judgments that a search for refusals reads before its page is sent.
+FIRST_READ_COUNT = 100
+
 router = APIRouter(include_in_schema=False)
 
 
@@ -121,6 +124,7 @@ def show_comparison(request: Request, workspace: p.WorkspaceParameter, first: st
 
 
 @router.get("/judgments")
+@router.get("/fragments/listing")
 def show_collection(
     request: Request,
     workspace: p.WorkspaceParameter,
@@ -130,14 +134,19 @@ def show_collection(
     refused: bool = False,
     page: p.Page = 1,
 ) -> Response:
+    """A slow search for refusals shows its first results, and the fragment then fills the page."""
+    is_fragment = request.url.path != "/judgments"
     overview = collection.compute_overview(workspace.knowledge_base)
+    limits = collection.ReadLimits(page * collection.PAGE_SIZE, None if is_fragment else FIRST_READ_COUNT)
     try:
-        listing = collection.list_judgments(
-            workspace.knowledge_base, filters, page, q, section, refused, count_all=False
-        )
+        listing = collection.list_judgments(workspace.knowledge_base, filters, page, q, section, refused, limits)
     except KnowledgeBaseError as error:
+        if is_fragment:
+            raise
         return render_form_error(request, "collection.html", error, listing=None, overview=overview)
-    return render_page(request, "collection.html", listing=listing, overview=overview)
+    is_pending = not listing.is_complete and listing.total <= page * collection.PAGE_SIZE
+    template = "listing.html" if is_fragment else "collection.html"
+    return render_page(request, template, listing=listing, overview=overview, is_pending=is_pending)
 
 
 @router.get("/graph")

@@ -221,7 +221,8 @@ def _convert_value(value: Any) -> Any:
     if isinstance(value, Decimal):
         return int(value) if value == value.to_integral_value() else float(value)
     if isinstance(value, list):
-        return [_convert_value(item) for item in value]
+        # A list has one type, and may hold an id for every judgment.
+        return value if value and isinstance(value[0], str | float) else [_convert_value(item) for item in value]
     if isinstance(value, dict):
         if "_NODES" in value:
             return {"nodes": _convert_value(value["_NODES"]), "relationships": _convert_value(value["_RELS"])}

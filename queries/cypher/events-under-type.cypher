@@ -5,7 +5,7 @@ MATCH (type:EventType)-[:SUBTYPE_OF*0..8]->(ancestor:EventType)
 WHERE ancestor.name = $type OR ancestor.labelZh = $type
 MATCH (j:Judgment)-[:HAS_EVENT]->(e:Event)-[:INSTANCE_OF]->(type)
 WHERE NOT e.negated
-RETURN j.caseNumber AS caseNumber, e.type AS type, e.trigger AS trigger, e.status AS status,
+RETURN j.caseNumber AS caseNumber, type.name AS type, e.trigger AS trigger, e.status AS status,
        e.startOffset AS startOffset, j.id AS id
 ORDER BY caseNumber, id, startOffset, type
 LIMIT $top

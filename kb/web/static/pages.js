@@ -139,7 +139,7 @@ function setUpDialog(dialog) {
 }
 
 function setUpFragment(container) {
-  showMessage(container, "muted", strings.loading);
+  if (!container.children.length) showMessage(container, "muted", strings.loading);
   loadFragment(container, container.dataset.fragment);
 }
 

@@ -2,4 +2,4 @@
 UNWIND $keys AS key
 MATCH (f:Feature {key: key})
 // One row, because the Neo4j driver takes longer over a row than over a list item.
-RETURN collect({key: key, documentCount: f.documentCount}) AS rows
+RETURN collect(key) AS keys, collect(f.documentCount) AS documentCounts

@@ -9,4 +9,4 @@ WITH other, round(sum(shared.weight * feature.weight), 6) AS score
 WITH other.id AS id, score
 ORDER BY score DESC, id
 LIMIT $top
-RETURN collect({id: id, score: score}) AS rows
+RETURN collect(id) AS ids, collect(score) AS scores

@@ -90,3 +90,14 @@ def test_null_field_is_counted_only_if_neither_judgment_nor_defendant_fails(embe
     )
     selection = select_judgments(embedded_knowledge_base, Filters(date_from="2015", min_amount=3000))
     assert selection == Selection({"case-0"}, {"case-0/p1"}, {"amount": 2, "date": 2})
+
+
+def test_filters_follow_an_ingest_and_a_removal(embedded_knowledge_base):
+    filters = Filters(province="浙江", min_amount=3000)
+    for number in (1, 2):
+        embedded_knowledge_base.ingest_documents(
+            [make_case(number, BURGLARY, make_party(amount=5000), province="浙江省")]
+        )
+        assert len(select_judgments(embedded_knowledge_base, filters).judgment_ids) == number
+    embedded_knowledge_base.remove("case-1")
+    assert select_judgments(embedded_knowledge_base, filters).party_ids == {"case-2/p1"}

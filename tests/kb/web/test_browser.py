@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from kb.web.app import create_app
 from kb.web.rendering import build_url, render_standalone_page
 from kb.web.settings import Settings
+from tests.kb.retrieval.cases import make_case
 from tests.kb.web.browser import run_server
 from tests.kb.web.cases import FACTS, IDENTITY_NUMBER, MARKUP, MARKUP_ID, make_records
 
@@ -144,6 +145,19 @@ def test_the_collection_is_paged_searched_filtered_and_downloaded(page, tmp_path
     expect(page.locator("[name=charges]")).to_have_value("受贿罪")
     path = download_file(page, page.get_by_role("link", name="CSV"), tmp_path)
     assert len(path.read_text(encoding="utf-8-sig").splitlines()) == 2
+
+
+def test_a_slow_search_for_refusals_fills_its_page_afterwards(page, embedded_knowledge_base, monkeypatch):
+    monkeypatch.setattr("kb.web.pages.FIRST_READ_COUNT", 2)
+    rulings = ("本院认为，被告人不构成自首。", "本院认为，被告人系自首。")
+    embedded_knowledge_base.ingest_documents(make_case(n, reasoning=rulings[n % 2]) for n in range(10))
+    with run_server(create_app(embedded_knowledge_base)) as url:
+        response = page.goto(url + build_url("/judgments", q="自首", refused="true"))
+        assert response.text().count("<article>") == 1 and "正在查阅更早的文书" in response.text()
+        expect(page.locator(".listing article")).to_have_count(5)
+        expect(page.locator("#total")).to_contain_text("共 5 份")
+        expect(page.get_by_role("status")).to_have_count(0)
+        page.close()
 
 
 def test_the_graph_moves_to_a_neighbour(page):
