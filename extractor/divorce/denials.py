@@ -65,6 +65,9 @@ def _find_denial(statement: Statement, event: Node, is_reported: bool) -> tuple[
         prefix = get_cue(cue).search(text, clause.start, event.start)
         if prefix and "破裂" not in prefix[0]:
             return prefix.span(str(prefix.lastgroup))
+    is_listed = get_cue("denial.list_end").match(text, event.end, statement.end)
+    if is_listed and (prefix := get_cue("denial.unproved_list").search(text, statement.start, event.start)):
+        return prefix.span("word")
     is_far_reaching = is_reported or get_cue("denial.listed").search(text, clause.end, statement.end)
     end = _find_point_end(statement, event) if is_far_reaching else clause.end
     if admission := get_cue("speaker.accepted").search(text, event.end, end):

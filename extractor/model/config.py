@@ -37,6 +37,11 @@ class ModelConfig(Struct, frozen=True, kw_only=True):
     vocabulary: Vocabulary
     # Adds a convolution over the embeddings, with which a new encoder learns words from little text.
     has_stem: bool = False
+    # The size of the dictionary of `WordFeatures`, or 0 without one.
+    word_count: int = 0
+    word_vector_count: int = 0
+    # The texts of each event type's triggers in the training labels.
+    trigger_texts: dict[str, tuple[str, ...]] = {}
     window_length: int = 256
     # Training reads each sentence whose probability of holding a span is at least this. At 0 it reads all.
     relevance_threshold: float = 0.02

@@ -34,6 +34,10 @@ class Scores:
     event_types: dict[tuple[Span, str], float] = field(default_factory=dict)
     edges: dict[tuple[Span, Span, str], float] = field(default_factory=dict)
 
+    def find_best_types(self) -> dict[Span, tuple[str, float]]:
+        """Return each trigger's most probable event type, with its probability."""
+        return {span: (name, p) for (span, name), p in sorted(self.event_types.items(), key=lambda item: item[1])}
+
 
 def average_scores(ensemble: Sequence[Scores]) -> Scores:
     def average_tables(tables: Iterable[dict[Key, float]]) -> dict[Key, float]:
@@ -80,7 +84,7 @@ def decode_trees(
             arguments=arguments,
         )  # fmt: skip
 
-    best_types = {span: (name, p) for (span, name), p in sorted(scores.event_types.items(), key=lambda item: item[1])}
+    best_types = scores.find_best_types()
     ranked = sorted((span for span, p in scores.nodes.items() if p >= NODE_THRESHOLD), key=lambda s: -scores.nodes[s])
     ranked = [span for span in ranked if span in best_types or span.layer in ontology.root_types]
     roots = sorted(ranked[index] for index in _drop_overlaps(ranked))

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cache
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,7 +70,7 @@ def _find_segment_end(characters: str, start: int, sentence_end: int) -> int:
 
 def encode_characters(characters: str, vocabulary: Vocabulary) -> Indices:
     ids, unknown = vocabulary.characters, vocabulary.unknown
-    return np.array([ids.get(character, unknown) for character in characters], dtype=np.int64)
+    return np.fromiter(map(ids.get, characters, repeat(unknown)), np.int64, len(characters))
 
 
 def normalize_text(text: str) -> str:

@@ -21,6 +21,7 @@ from extractor.model.roles import POSITION_SIZE, RoleClassifier, describe_pairs
 from extractor.model.section_tagger import CONTEXT_SIZE, SectionTagger
 from extractor.model.span_encoder import SpanEncoder, create_grid
 from extractor.model.triggers import TriggerClassifier
+from extractor.model.words import WordFeatures
 from ontology.schema import Ontology
 
 FEATURE_SIZE = 64
@@ -67,6 +68,7 @@ class Pajhee(nn.Module):
             if config.has_stem
             else nn.Identity()
         )
+        self.words = WordFeatures(config.word_count, config.word_vector_count, width) if config.word_count else None
         self.projection = nn.Identity() if width == size else nn.Linear(width, size)
         self.parser = Parser(size)
         # Replaces `parser` with an LTP checkpoint.
@@ -97,7 +99,10 @@ class Pajhee(nn.Module):
 
     def encode_windows(self, windows: Tensor) -> Tensor:
         mask = windows != self.config.vocabulary.padding
-        embeddings = self.stem(self.encoder.get_input_embeddings()(windows) * mask[..., None])
+        embeddings = self.encoder.get_input_embeddings()(windows)
+        if self.words is not None:
+            embeddings = embeddings + self.words(windows)
+        embeddings = self.stem(embeddings * mask[..., None])
         return self.encoder(inputs_embeds=embeddings, attention_mask=mask).last_hidden_state
 
     def encode_passages(self, passages: Passages) -> Tensor:

@@ -9,6 +9,7 @@ from extractor.model.convictions import align_event_types
 from extractor.model.decoding import average_scores, decode_trees
 from extractor.model.inference import score_layouts
 from extractor.model.layout import create_layout
+from extractor.model.lexicon import discount_unseen_triggers
 from extractor.model.pajhee import Pajhee
 from extractor.model.section_decoding import decode_sections
 from extractor.model.storage import load_pajhee
@@ -30,7 +31,8 @@ class PajheePredictor:
         for group in filter(None, groups):
             inputs = [layouts[index] for index in group], [causes[index] for index in group]
             for index, *ensemble in zip(group, *(score_layouts(model, *inputs) for model in self.models), strict=True):
-                scores, config = average_scores(ensemble), first_model.config
+                config = first_model.config
+                scores = discount_unseen_triggers(average_scores(ensemble), texts[index], config.trigger_texts)
                 sections = (
                     decode_sections(texts[index], scores, config.sections)
                     if layouts[index].has_headings

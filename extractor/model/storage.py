@@ -17,7 +17,8 @@ METHOD = "pajhee"
 
 
 def save_model(model: Pajhee, directory: Path) -> None:
-    save_file({name: weight.half().cpu() for name, weight in model.state_dict().items()}, directory / WEIGHTS_FILE)
+    weights = {name: (w.half() if w.is_floating_point() else w).cpu() for name, w in model.state_dict().items()}
+    save_file(weights, directory / WEIGHTS_FILE)
     write_header(directory, METHOD, model.config.causes, model.config)
 
 

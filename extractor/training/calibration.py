@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from extractor.model.decoding import decode_trees
 from extractor.model.inference import score_layouts
 from extractor.model.layout import create_layout
+from extractor.model.lexicon import discount_unseen_triggers
 from extractor.model.pajhee import Pajhee
 from extractor.training.labels import LabelledDocument
 from extractor.training.scoring import list_items
@@ -18,6 +19,7 @@ def fit_temperature(model: Pajhee, documents: Sequence[LabelledDocument]) -> flo
     losses = dict.fromkeys(TEMPERATURES, 0.0)
     for document in documents:
         [scores] = score_layouts(model, [create_layout(document.text)], [document.cause])
+        scores = discount_unseen_triggers(scores, document.text, model.config.trigger_texts)
         expected = list_items(document, document)
         for temperature in TEMPERATURES:
             for item, confidence in list_items(decode_trees(scores, (), model.ontology, temperature), document).items():

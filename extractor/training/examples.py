@@ -1,12 +1,13 @@
 """A labelled document as flat lists, which are easy to edit, and a sampler over such documents."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from random import Random
 from typing import NamedTuple
 
+from extractor.model.layout import normalize_text
 from extractor.training.labels import LabelledDocument
 from ontology.trees import Node, Section
 
@@ -48,6 +49,17 @@ def flatten_document(document: LabelledDocument) -> Example:
 
     roots = [add_node(root) for root in (*document.events, *document.mentions)]
     return Example(document.text, document.cause, document.sections, tuple(roots[: len(document.events)]), tuple(edges))
+
+
+def collect_trigger_texts(
+    examples: Iterable[Example], earlier_texts: Mapping[str, Iterable[str]]
+) -> dict[str, tuple[str, ...]]:
+    """Return the texts of each event type's triggers in `examples` and in `earlier_texts`."""
+    texts = defaultdict(set, {event_type: set(words) for event_type, words in earlier_texts.items()})
+    for example in examples:
+        for trigger in example.triggers:
+            texts[trigger.type].add(normalize_text(example.text[trigger.start : trigger.end]))
+    return {event_type: tuple(sorted(words)) for event_type, words in sorted(texts.items())}
 
 
 class ExampleSampler:

@@ -10,6 +10,7 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from extractor.model.config import SHIPPED_MODEL, WEIGHTS_FILE, ModelConfig, Vocabulary, read_header
+from extractor.model.layers import DROPOUT
 from extractor.model.layout import normalize_character
 from extractor.model.pajhee import Pajhee
 from extractor.model.storage import read_config, read_weights
@@ -19,6 +20,7 @@ from ontology.errors import KnowledgeBaseError
 MINIMUM_CHARACTER_COUNT = 3
 # Chinese BERT vocabularies lack these characters.
 _SUBSTITUTES = str.maketrans("“”‘’—…", "「」『』-⋯")
+_LABEL_FIELDS = ("event_types", "argument_types", "roles", "sections")
 # These parameters have one row for each label, or the rows of their neighbours in such a layer.
 _LABEL_PARAMETERS = re.compile(
     r"candidates\.|association|type_embedding|span_encoder\.layer_embedding|triggers\.output|_roles\.output\.3"
@@ -74,11 +76,14 @@ def is_trained_model(name: str) -> bool:
 
 
 def _continue_model(directory: Path, labels: dict[str, Any], data: TrainingData) -> Pajhee:
-    """Load the model in `directory`. If the label set differs, the layers that depend on it start anew."""
+    """Load the model in `directory`. If it lacks a label, the layers that depend on the label set start anew."""
     old, weights = read_config(directory), read_weights(directory)
     fields = {name: getattr(old, name) for name in old.__struct_fields__}
+    has_labels = all(set(labels[name]) <= set(fields[name]) for name in _LABEL_FIELDS)
+    if has_labels and set(old.event_types) <= data.ontology.event_types.keys():
+        labels = labels | {name: fields[name] for name in _LABEL_FIELDS}
     model = Pajhee(ModelConfig(**(fields | labels)), data.ontology)
-    if any(labels[name] != fields[name] for name in ("event_types", "argument_types", "roles", "sections")):
+    if any(labels[name] != fields[name] for name in _LABEL_FIELDS):
         shapes = {name: weight.shape for name, weight in model.state_dict().items()}
         weights = {n: w for n, w in weights.items() if w.shape == shapes[n] and not _LABEL_PARAMETERS.search(n)}
     model.load_state_dict(weights, strict=False)
@@ -122,6 +127,8 @@ def _describe_encoder(layer_count: int, width: int, vocabulary_size: int) -> dic
         "intermediate_size": width * 5 // 2,
         "num_hidden_layers": layer_count,
         "num_attention_heads": max(width // 64, 1),
+        "embedding_dropout": DROPOUT,
+        "mlp_dropout": DROPOUT,
         "max_position_embeddings": 512,
         "global_attn_every_n_layers": 1,
         "global_rope_theta": 1000.0,

@@ -1,6 +1,7 @@
 """The one training loop. It knows no model."""
 
 import logging
+import os
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader
 
 from extractor.model.device import use_half_precision
+from extractor.training.hogwild import run_on_shared_weights
 from extractor.training.muon import Muon
 from extractor.training.options import TrainingOptions
 
@@ -59,46 +61,53 @@ def run_training(
         first_step, elapsed = state["step"], state["elapsed"]
         logger.info("%s: resuming at step %d", stage.name, first_step)
 
-    steps: Any = range(first_step, stage.step_count)
-    batches = DataLoader(
-        steps,
-        batch_size=None,
-        collate_fn=lambda step: create_batch(Random(f"{options.seed} {stage.name} {step}")),
-        num_workers=options.workers,
-        multiprocessing_context="fork" if options.workers else None,
-    )
-    parameters, losses = list(model.parameters()), []
-    logged_at = saved_at = time.monotonic()
-    started_at = saved_at - elapsed
+    def take_steps(rank: int) -> None:
+        """Take every `process_count`-th step. Only the process of `rank` 0 logs and saves."""
+        steps: Any = range(first_step + rank, stage.step_count, process_count)
+        batches = DataLoader(
+            steps,
+            batch_size=None,
+            collate_fn=lambda step: create_batch(Random(f"{options.seed} {stage.name} {step}")),
+            num_workers=loader_count,
+            multiprocessing_context="fork" if loader_count else None,
+        )
+        parameters, losses = list(model.parameters()), []
+        logged_at = saved_at = time.monotonic()
+        started_at = saved_at - elapsed
+        for step, batch in zip(steps, batches, strict=True):
+            now = time.monotonic()
+            minutes = (elapsed if step == steps[0] else now - started_at) / 60
+            progress = max((step + 0.5) / stage.step_count, minutes / (options.minutes or float("inf")))
+            if progress >= 1 or (rank and os.getppid() != main_process_id):
+                break
+            if not rank and now - saved_at > CHECKPOINT_SECONDS:
+                _save_checkpoint(model, optimizers, step, now - started_at, path)
+                saved_at = now
+            for group in (group for optimizer in optimizers for group in optimizer.param_groups):
+                group["lr"] = group["peak"] * min(progress / WARMUP_SHARE, (1 - progress) / (1 - WARMUP_SHARE))
+            model.zero_grad()
+            with use_half_precision(device):
+                loss = compute_loss(batch)
+            loss.backward()
+            nn.utils.clip_grad_norm_(parameters, 1.0)
+            for optimizer in optimizers:
+                optimizer.step()
+            losses.append(loss.detach())
+            if step == steps[0]:
+                # The first step starts the workers and the GPU, which would use up the warm-up of a timed schedule.
+                started_at = time.monotonic() - elapsed
+            if not rank and now - logged_at > LOG_SECONDS:
+                mean_loss = torch.stack(losses).mean()
+                logger.info("%s: step %d, %.0f%%, loss %.4f", stage.name, step, 100 * progress, mean_loss)
+                logged_at, losses = now, []
+
+    # A GPU needs workers to prepare its batches. On a CPU that is no load, so they take steps themselves.
+    process_count, loader_count = (max(options.workers, 1), 0) if device.type == "cpu" else (1, options.workers)
+    main_process_id = os.getpid()
     model.train()
-    for step, batch in enumerate(batches, first_step):
-        now = time.monotonic()
-        minutes = (elapsed if step == first_step else now - started_at) / 60
-        progress = max((step + 0.5) / stage.step_count, minutes / (options.minutes or float("inf")))
-        if progress >= 1:
-            break
-        if now - saved_at > CHECKPOINT_SECONDS:
-            state = {"model": model.state_dict(), "optimizers": [optimizer.state_dict() for optimizer in optimizers]}
-            _save_checkpoint({**state, "step": step, "elapsed": now - started_at}, path)
-            saved_at = now
-        for group in (group for optimizer in optimizers for group in optimizer.param_groups):
-            group["lr"] = group["peak"] * min(progress / WARMUP_SHARE, (1 - progress) / (1 - WARMUP_SHARE))
-        with use_half_precision(device):
-            loss = compute_loss(batch)
-        model.zero_grad()
-        loss.backward()
-        nn.utils.clip_grad_norm_(parameters, 1.0)
-        for optimizer in optimizers:
-            optimizer.step()
-        losses.append(loss.detach())
-        if step == first_step:
-            # The first step starts the workers and the GPU, which would use up the warm-up of a timed schedule.
-            started_at = time.monotonic() - elapsed
-        if now - logged_at > LOG_SECONDS:
-            logger.info("%s: step %d, %.0f%%, loss %.4f", stage.name, step, 100 * progress, torch.stack(losses).mean())
-            logged_at, losses = now, []
+    run_on_shared_weights(model, take_steps, process_count)
     # A run that is interrupted in a later stage does not repeat this one.
-    _save_checkpoint({"model": model.state_dict(), "optimizers": [], "step": stage.step_count, "elapsed": 0.0}, path)
+    _save_checkpoint(model, [], stage.step_count, 0.0, path)
     model.eval()
 
 
@@ -117,7 +126,11 @@ def _create_optimizers(model: nn.Module, stage: Stage) -> list[torch.optim.Optim
     return [adam, Muon(muon_groups)] if muon_groups else [adam]
 
 
-def _save_checkpoint(state: dict[str, Any], path: Path) -> None:
+def _save_checkpoint(
+    model: nn.Module, optimizers: Sequence[torch.optim.Optimizer], step: int, elapsed: float, path: Path
+) -> None:
+    optimizer_states = [optimizer.state_dict() for optimizer in optimizers]
+    state = {"model": model.state_dict(), "optimizers": optimizer_states, "step": step, "elapsed": elapsed}
     path.parent.mkdir(parents=True, exist_ok=True)
     torch.save(state, path.with_suffix(".partial"))
     path.with_suffix(".partial").replace(path)

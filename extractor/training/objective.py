@@ -1,7 +1,7 @@
 """PAJHEE's training targets and joint likelihood (Shen et al., equation 9)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 import numpy as np
@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from extractor.features.ngrams import encode_code_points, mark_ideographs
 from extractor.model.batch import Batch, create_batch, create_passages
 from extractor.model.candidates import MAX_SPAN_LENGTH, Spans
 from extractor.model.layout import Indices, create_layout
@@ -35,10 +36,12 @@ class Targets:
     is_skipped: np.ndarray  # [segments] read by the section tagger only; its spans are not in `spans`
 
 
-def create_targets(model: Pajhee, examples: Sequence[Example], random: Random) -> Targets:
+def create_targets(model: Pajhee, examples: Sequence[Example], random: Random, mask_share: float = 0) -> Targets:
     config, labels = model.config, model.labels
     layouts = [create_layout(example.text) for example in examples]
     batch = create_batch(layouts, config.vocabulary)
+    if mask_share:
+        batch = _mask_characters(batch, mask_share, config.vocabulary.unknown, random)
     sections: list[int] = []
     is_skipped: list[bool] = []
     has_span = np.zeros(len(batch.segment_sentences), bool)
@@ -80,6 +83,16 @@ def create_targets(model: Pajhee, examples: Sequence[Example], random: Random) -
         is_sampled,
         np.array(is_skipped),
     )
+
+
+def _mask_characters(batch: Batch, share: float, unknown_id: int, random: Random) -> Batch:
+    """Replace `share` of the ideographs with `unknown_id`, each throughout a document so that names still repeat."""
+    documents = np.repeat(
+        np.arange(len(batch.document_bounds) - 1), np.diff(batch.segment_bounds[batch.document_bounds])
+    )
+    draws = np.random.default_rng(random.getrandbits(64)).random((len(batch.document_bounds), batch.ids.max() + 1))
+    is_masked = (draws[documents, batch.ids] < share) & mark_ideographs(encode_code_points(batch.characters))
+    return replace(batch, ids=np.where(is_masked, unknown_id, batch.ids))
 
 
 def compute_loss(model: Pajhee, targets: Targets) -> Tensor:

@@ -28,6 +28,7 @@ class TrainingOptions:
     pedal_attention: bool = True
     augment: bool = True
     treebank: Path | None = None
+    word_vectors: Path | None = None
     teachers: tuple[Path, ...] = ()
     silver: tuple[Path, ...] = ()
     adapt_steps: int = 0

@@ -15,7 +15,7 @@ from extractor.model.storage import load_pajhee, save_model
 from extractor.training import objective
 from extractor.training.augmentation import Augmenter, limit_length
 from extractor.training.calibration import fit_temperature
-from extractor.training.examples import ExampleSampler, flatten_document
+from extractor.training.examples import ExampleSampler, collect_trigger_texts, flatten_document
 from extractor.training.initialization import create_model
 from extractor.training.labels import read_labels
 from extractor.training.loop import Stage, run_training
@@ -23,9 +23,11 @@ from extractor.training.options import TrainingData, TrainingOptions
 from extractor.training.pretraining import adapt_encoder, distil_encoder
 from extractor.training.silver import write_silver_labels
 from extractor.training.treebank import ParsedSentence, create_parser_batch, read_treebank, score_parser
+from extractor.training.word_vectors import add_word_vectors
 
 __all__ = ["load_predictor", "train_model"]
 
+MASK_SHARE = 0.06
 PARSER_STEP_SHARE = 0.1
 TREEBANK_SENTENCE_LENGTH = 80
 logger = logging.getLogger(__name__)
@@ -43,6 +45,8 @@ def train_model(data: TrainingData, options: TrainingOptions) -> None:
     silver = [flatten_document(d) for d in read_labels(silver_paths, {}, data.ontology) if d.cause in data.causes]
     text_only = silver or [flatten_document(document) for document in data.unlabelled]
     model = create_model(data, (example.text for example in (*gold, *text_only)), options).to(device)
+    if options.word_vectors:
+        add_word_vectors(model, options.word_vectors)
     if options.adapt_steps:
         adapt_encoder(model, options.encoder or "", ExampleSampler(gold, text_only), options)
     if options.distil_steps:
@@ -51,6 +55,7 @@ def train_model(data: TrainingData, options: TrainingOptions) -> None:
     if options.epochs:
         _fit_model(model, ExampleSampler(gold, silver), augmenter, treebank, options)
     model.eval()
+    model.config = replace(model.config, trigger_texts=collect_trigger_texts(gold, model.config.trigger_texts))
     if held_out:
         logger.info("parser F1 on %d held-out sentences: %s", len(held_out), score_parser(model, held_out))
     if data.dev:
@@ -73,7 +78,7 @@ def _fit_model(
             example = limit_length(sampler.draw_example(random), random)
             examples.append(augmenter.augment_example(example, random) if options.augment else example)
             character_count += len(examples[-1].text)
-        return objective.create_targets(model, examples, random)
+        return objective.create_targets(model, examples, random, MASK_SHARE if options.augment else 0)
 
     def compute_loss(batch: objective.Targets | list[ParsedSentence]) -> Tensor:
         if isinstance(batch, objective.Targets):

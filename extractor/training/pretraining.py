@@ -62,7 +62,8 @@ def distil_encoder(student: Pajhee, teacher: Pajhee, sampler: ExampleSampler, op
         return (errors * is_token).sum() / is_token.sum()
 
     stage = Stage("distil", options.distil_steps, [("", 2e-3)], muon_rate=0)
-    run_training(nn.ModuleList([student.stem, student.encoder, mapping]), create_batch, compute_loss, stage, options)
+    modules = [student.stem, student.words or nn.Identity(), student.encoder, mapping]
+    run_training(nn.ModuleList(modules), create_batch, compute_loss, stage, options)
 
 
 def _draw_texts(sampler: ExampleSampler, options: TrainingOptions, random: Random) -> list[str]:

@@ -53,6 +53,7 @@ def train(
     learning_rate: Annotated[float, Option(min=0, help="The peak rate.")] = TrainingOptions.learning_rate,
     encoder_learning_rate: Annotated[float | None, Option(min=0, help="The encoder's peak rate.")] = None,
     treebank: Annotated[Path | None, Option(help="CoNLL-U trees in LTP's scheme, to train the parser.")] = None,
+    word_vectors: Annotated[Path | None, Option(help="A dictionary of word vectors to add to the model.")] = None,
     teacher: Annotated[list[Path] | None, Option(help="A model that labels the unlabelled text; repeatable.")] = None,
     silver: Annotated[list[Path] | None, Option(help="Silver labels that an earlier --teacher run wrote.")] = None,
     adapt_steps: Annotated[int, Option(min=0, help="Masked-language-model steps for a pretrained encoder.")] = 0,
@@ -61,7 +62,7 @@ def train(
     hierarchy: HierarchyOption = True,
     pedal_attention: PedalOption = True,
     seed: SeedOption = TrainingOptions.seed,
-    workers: Annotated[int, Option(min=0, help="Extra processes for batches and silver labels.")] = 0,
+    workers: Annotated[int, Option(min=0, help="Processes that train on a CPU, or feed a GPU.")] = 0,
     device: DeviceOption = "auto",
 ) -> None:
     """Train a model from labels. Repeating an interrupted command resumes it."""
@@ -86,6 +87,7 @@ def train(
         pedal_attention=pedal_attention,
         augment=augment,
         treebank=treebank,
+        word_vectors=word_vectors,
         teachers=tuple(teacher or ()),
         silver=tuple(silver or ()),
         adapt_steps=adapt_steps,

@@ -7,7 +7,7 @@ from extractor.divorce import labeller
 from extractor.divorce.trigger_dictionary import Chunk, collect_dictionary
 from extractor.training.labels import LabelledDocument, read_labels
 from extractor.training.options import TrainingData, TrainingOptions
-from extractor.training.runs import train_directory
+from extractor.training.runs import cross_validate, train_directory
 from ontology.errors import KnowledgeBaseError
 from ontology.schema import load_ontology
 
@@ -52,3 +52,11 @@ def test_refuses_child_arguments(tmp_path):
     data = TrainingData([LabelledDocument(id="a", cause="criminal")], [], load_ontology())
     with pytest.raises(KnowledgeBaseError, match="child arguments of criminal"):
         labeller.train_model(data, TrainingOptions(output_directory=tmp_path))
+
+
+def test_cross_validation_scores_each_trigger_once(tmp_path):
+    ontology = load_ontology(LENDING / "lending.ttl")
+    documents = read_labels([LENDING / "dev"], {}, ontology)
+    options = TrainingOptions(output_directory=tmp_path, method="two-step", epochs=1, device="cpu")
+    tables = cross_validate(TrainingData(documents, [], ontology), 2, options)["lending"].summarize()
+    assert tables["document level"]["trigger classification"]["count"] == sum(len(d.events) for d in documents)

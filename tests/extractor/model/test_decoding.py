@@ -1,8 +1,10 @@
 import numpy as np
+import pytest
 import torch
 
 from extractor.model.candidates import CandidateExtractor, Spans
 from extractor.model.decoding import Scores, Span, average_scores, decode_trees
+from extractor.model.lexicon import discount_unseen_triggers
 from ontology.schema import load_ontology
 
 TRIGGER, PARTY, ITEM = Span(10, 12, "Trigger"), Span(0, 2, "Party"), Span(14, 18, "Item")
@@ -59,3 +61,13 @@ def test_tags_that_minimise_the_loss_decode_to_the_nested_reference_spans():
     keys = extractor.decode((-20 * logits.grad).log_softmax(2), torch.zeros(9), limit=20)
 
     assert sorted(keys.tolist()) == extractor.pack_keys(reference).tolist()
+
+
+@pytest.mark.parametrize(
+    ("word", "probability", "is_kept"), [("盗走", 0.7, True), ("溜走", 0.7, False), ("顺走", 0.98, True)]
+)
+def test_unseen_trigger_needs_a_higher_probability(word, probability, is_kept):
+    edges = {(TRIGGER, PARTY, "defendant"): 0.6 * probability}
+    scores = Scores([(0, 12)], np.ones((1, 1)), {TRIGGER: probability}, {(TRIGGER, "Larceny"): probability}, edges)
+    discounted = discount_unseen_triggers(scores, "某" * 10 + word, {"Larceny": ("盗走",)})
+    assert decode_paths(discounted) == (["Larceny@10", "Larceny@10/defendant@0"] if is_kept else [])

@@ -1,12 +1,16 @@
+import os
+
 import pytest
 import torch
 
 from extractor.training import loop
+from extractor.training.hogwild import run_on_shared_weights
 from extractor.training.loop import Stage, run_training
 from extractor.training.options import TrainingOptions
+from ontology.errors import KnowledgeBaseError
 
 
-def fit_line(directory, failing_call=None):
+def fit_line(directory, failing_call=None, workers=0):
     torch.manual_seed(0)
     model, inputs = torch.nn.Linear(1, 1), []
 
@@ -16,7 +20,7 @@ def fit_line(directory, failing_call=None):
             raise KeyboardInterrupt
         return (model(torch.tensor([value])) - 2 * value).square().sum()
 
-    options = TrainingOptions(output_directory=directory)
+    options = TrainingOptions(output_directory=directory, workers=workers)
     run_training(model, lambda random: random.uniform(-1, 1), compute_loss, Stage("line", 60, [("", 0.2)]), options)
     return model.weight.item(), len(inputs)
 
@@ -29,3 +33,19 @@ def test_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
 
     assert fit_line(tmp_path / "resumed") == (expected_weight, 20)
     assert expected_weight == pytest.approx(2, abs=0.1)
+
+
+def test_workers_share_the_steps_and_the_weights(tmp_path):
+    weight, step_count = fit_line(tmp_path, workers=2)
+    assert (weight, step_count) == (pytest.approx(2, abs=0.2), 30)
+
+
+def test_weights_include_the_updates_of_other_processes():
+    model = torch.nn.Linear(1, 3)
+    run_on_shared_weights(model, lambda rank: model.bias.data[rank].fill_(rank + 5), 3)
+    assert model.bias.tolist() == [5, 6, 7]
+
+
+def test_failure_of_another_process_is_an_error():
+    with pytest.raises(KnowledgeBaseError, match="A training process failed"):
+        run_on_shared_weights(torch.nn.Linear(1, 1), lambda rank: rank and os._exit(1), 2)

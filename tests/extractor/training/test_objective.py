@@ -27,3 +27,13 @@ def test_skipped_section_loses_its_spans_and_keeps_its_relevance():
         assert compute_loss(model, targets).isfinite()
         outcomes.add((tuple(targets.is_skipped), len(targets.spans), len(targets.edges)))
     assert outcomes == {((False, False, False), 3, 2), ((False, True, False), 1, 0)}
+
+
+def test_masked_ideograph_is_masked_throughout_its_document():
+    example = Example("裴某盗走裴某甲的手机，价值900元。" * 3, "criminal", (), (), ())
+    model = load_pajhee(SHIPPED_MODEL, load_ontology(), torch.device("cpu"))
+    batch = create_targets(model, [example], Random(0), mask_share=0.5).batch
+    pairs = set(zip(batch.characters, batch.ids == model.config.vocabulary.unknown, strict=True))
+    masked = {character for character, is_masked in pairs if is_masked}
+    assert len(pairs) == len(set(example.text))
+    assert masked and masked < set("裴盗走甲的手机价值元")
