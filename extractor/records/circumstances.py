@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from extractor.records.clauses import Clause
+from extractor.records.clauses import ACCEPTANCE, REJECTION, Clause
 from extractor.records.word_lists import load_word_list
 
 
@@ -39,13 +39,6 @@ _DENIAL_AFTER = re.compile("[^，]{0,6}(?:不能?成立|不予认定|不能认�
 _CORRECTION = re.compile("[^，。]{0,10}(?<!无)(?<!没有)(?:错误|不当|有误|不妥)")
 _DOUBLE_DENIAL = re.compile("未(?:予|能)?(?:认定|考虑|充分)|没有(?:认定|考虑|充分)|不影响")
 _RULE_OF_LAW = re.compile("是指|的，(?:是|应当|可以|处)|^对于[^，]{0,8}(?:犯|犯罪分子)，|^[^，]{0,40}规定[：，]?“")
-_REJECTION = re.compile(
-    "不予?(?:以)?(?:采[纳信]|支持|认定|确认|认可)|不能(?:成立|采[纳信]|支持)|不成立|与[^，]{0,20}不相?符|于法无据|(?:理据|依据|理由|证据|据理)不(?:足|充分)"
-    "|(?:无|没有|缺乏|缺少)[^，]{0,8}(?:[依根]据|理据|证据)|难以(?:采|支持|成立)|予以驳回|无法(?:采|支持)"
-)
-_ACCEPTANCE = re.compile(
-    "采[纳信]|予以(?:支持|认定|确认|认可)|应予(?:支持|认定)|(?<!未查证)(?<!未经查证)(?<!不)属实(?!的)|(?:意见|理由|辩解)[^，]{0,2}成立|相符|符合[^，]{0,8}事实|是事实|于法有据|有理"
-)
 _ALREADY_CONSIDERED = re.compile(
     "(?:原判|原审|一审)[^。；]{0,60}?(?:已[^。；]{0,40}(?:考虑|认定|体现|从轻|减轻|考量)|(?:充分|综合)考[虑量]|予以(?:了|认定|考虑))|已[^，]{0,12}(?:考虑|体现|考量)|再[次以]"
 )
@@ -53,8 +46,6 @@ _REQUEST = re.compile("从轻|减轻|缓刑|过重|从宽|免[予除于]|改判"
 _BLANKET_REJECTION = re.compile("上诉(?:理由|意见)|辩护(?:意见|理由)|辩解")
 _FORMAL_CONFESSION = re.compile("(?<!不)(?:构成|[系属是]|具有)坦白")
 _PLEA = re.compile("认罪、?认罚|具结")
-_LENIENCY = re.compile("(?<!或)(?<!或者)(?<!、)(?:(?P<mitigated>减轻)(?:处罚|判处|刑罚|量刑)|从轻(?![或、]))")
-_LOWER_OPINION = re.compile("(?:原判|原审|一审|法院)[^，]{0,6}认为")
 # A ruling answers an argument that was recited at most this many clauses earlier.
 _MAXIMUM_RULING_DISTANCE = 60
 
@@ -63,7 +54,6 @@ _MAXIMUM_RULING_DISTANCE = 60
 class Circumstances:
     found: set[str] = field(default_factory=set)
     rejected: set[str] = field(default_factory=set)
-    leniency: str | None = None
     plea_procedure: bool = False
     # The court rules 坦白 in so many words, which it may do for one charge and find 自首 for another.
     has_formal_confession: bool = False
@@ -144,8 +134,8 @@ class _Deliberation:
     def _read_ruling(self, clause: Clause) -> None:
         if not self._pending and not (self._defence_points and clause.sentence.section == "reasoning"):
             return
-        is_rejection = bool(_REJECTION.search(clause.text))
-        if not is_rejection and not (self._pending and _ACCEPTANCE.search(clause.text)):
+        is_rejection = bool(REJECTION.search(clause.text))
+        if not is_rejection and not (self._pending and ACCEPTANCE.search(clause.text)):
             return
         if clause.is_argued and not re.search("意见|理由|辩解|观点|采[纳信]|支持", clause.text):
             return
@@ -187,29 +177,6 @@ class _Deliberation:
         return ((self.denied & self.raised) | self.dismissed) - self.get_found()
 
 
-def _find_leniencies(clauses: Sequence[Clause], has_lower_court: bool) -> dict[str, str]:
-    """Return each defendant's leniency as the court grants it, else as a request that it accepts or a lower court."""
-    granted: dict[str, str] = {}
-    adopted: dict[str, str] = {}
-    is_lower_opinion = False
-    for clause in clauses:
-        sentence = clause.sentence
-        if sentence.section != "claim" or clause.is_argued or "检察" in clause.text:
-            is_lower_opinion = False
-        elif has_lower_court and _LOWER_OPINION.search(clause.text):
-            is_lower_opinion = True
-        for match in _LENIENCY.finditer(clause.text) if is_lower_opinion or sentence.section == "reasoning" else ():
-            before = clause.text[: match.start()]
-            is_request = clause.is_argued or re.search("请求|建议|要求", before)
-            is_accepted = _ACCEPTANCE.search(sentence.text) and not _REJECTION.search(sentence.text)
-            if re.search("不[^，]{0,8}$", before) or (is_request and not is_accepted):
-                continue
-            leniencies = adopted if is_request or is_lower_opinion else granted
-            for name in clause.get_subjects(match.start()):
-                leniencies[name] = "mitigated" if match["mitigated"] else leniencies.get(name, "lighter")
-    return adopted | granted
-
-
 def _read_plea_procedure(clause: Clause, results: dict[str, Circumstances]) -> None:
     match = _PLEA.search(clause.text)
     if match and not _is_denied(clause, match):
@@ -218,7 +185,7 @@ def _read_plea_procedure(clause: Clause, results: dict[str, Circumstances]) -> N
 
 
 def find_circumstances(
-    clauses: Sequence[Clause], charges: dict[str, str], is_claim_adopted: bool, has_lower_court: bool
+    clauses: Sequence[Clause], charges: dict[str, str], is_claim_adopted: bool
 ) -> dict[str, Circumstances]:
     """Return the circumstances of each defendant in `charges`, which maps a name to its charges as one string."""
     all_charges = "".join(charges.values())
@@ -245,13 +212,11 @@ def find_circumstances(
                 else applicable
             )
         points = list(_find_points(clause, applicable, defendants)) if applicable else []
-        deliberation.read_clause(clause, points, is_claim_adopted or has_lower_court)
+        deliberation.read_clause(clause, points, is_claim_adopted)
         if sentence.section == "reasoning" and not clause.is_argued and _FORMAL_CONFESSION.search(clause.text):
             for name in clause.get_subjects(len(clause.text)):
                 results[name].has_formal_confession = True
         _read_plea_procedure(clause, results)
-    for name, leniency in _find_leniencies(clauses, has_lower_court).items():
-        results[name].leniency = leniency
     for keys, attribute in ((deliberation.get_found(), "found"), (deliberation.get_rejected(), "rejected")):
         for name, circumstance in keys:
             required = _WORDINGS[circumstance].charges

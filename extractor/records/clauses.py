@@ -13,7 +13,7 @@ _NAME_SEPARATOR = re.compile(
     rf"(?:（[^（）]{{0,20}}）)?(?:[、和及与]|以及|伙同|及其辩护人[、和及]?)(?:{DEFENDANT_TITLE}|（原审被告人）|同案[犯人])*"
 )
 _OBJECT_MARKER = re.compile(
-    rf"(?:抓获|抓捕|检举|揭发|规劝|劝说|指使|安排|受|向|从|给|比|较|于|帮助|协助|通过|邀约?|雇佣)了?(?:{DEFENDANT_TITLE}|同案[犯人]?)*$"
+    rf"(?:抓获|抓捕|检举|揭发|规劝|劝说|指使|安排|被|受|向|从|给|比|较|于|帮助|协助|通过|邀约?|雇佣)了?(?:{DEFENDANT_TITLE}|同案[犯人]?)*$"
 )
 _COMPANION_MARKER = re.compile(f"(?:伙同|与)(?:{DEFENDANT_TITLE})*$")
 _UNNAMED_DEFENDANT = re.compile("(?:鉴于|且|案发后)?被告人(?:[与均在已自能积系到归的及家]|如实|认罪|当庭)")
@@ -35,6 +35,13 @@ _ARGUMENT_CLOSING = re.compile(
 )
 _COURT_OPENING = re.compile(
     "^(?:[现但]?经(?:本院|庭审|二审)?(?:审理|审|核|调)?(?:查|核实|认为)|本院|对此|综上|根据|鉴于|故|因此|据此|审理认为|合议庭)"
+)
+REJECTION = re.compile(
+    "不予?(?:以)?(?:采[纳信]|支持|认定|确认|认可)|不能(?:成立|采[纳信]|支持)|不成立|与[^，]{0,20}不相?符|于法无据|(?:理据|依据|理由|证据|据理)不(?:足|充分)"
+    "|(?:无|没有|缺乏|缺少)[^，]{0,8}(?:[依根]据|理据|证据)|难以(?:采|支持|成立)|予以驳回|无法(?:采|支持)"
+)
+ACCEPTANCE = re.compile(
+    "采[纳信]|予以(?:支持|认定|确认|认可)|应予(?:支持|认定)|(?<!未查证)(?<!未经查证)(?<!不)属实(?!的)|(?:意见|理由|辩解)[^，]{0,2}成立|相符|符合[^，]{0,8}事实|是事实|于法有据|有理"
 )
 _ENUMERATION = re.compile("（?[0-9一二三四五六七八九]{1,2}[、.）]")
 
@@ -75,7 +82,7 @@ class _SubjectTracker:
     def _find_named_groups(self, text: str) -> Iterator[tuple[int, list[str]]]:
         start, end = 0, 0
         names: list[str] = []
-        for name_start, name_end, name in self._roster.find_names(text):
+        for name_start, name_end, name in self._roster.find_names_with_variants(text):
             if self._roster.roles[name] not in ("defendant", "accomplice"):
                 continue
             if names and not _NAME_SEPARATOR.fullmatch(text, end, name_start):

@@ -11,6 +11,7 @@ from extractor.records.circumstances import Circumstances, find_circumstances
 from extractor.records.clauses import split_clauses
 from extractor.records.drugs import find_drugs
 from extractor.records.layout import Layout
+from extractor.records.leniency import find_leniencies
 from extractor.records.linking import PartyLinker
 from extractor.records.numbers import Number
 from extractor.records.physical_state import find_blood_alcohol, find_injuries
@@ -103,7 +104,10 @@ def build_criminal_parties(
     drugs = find_drugs(clauses, charges, is_adopted)
     recommendations = find_recommendations(clauses)
     joined_charges = {name: "、".join(own) for name, own in charges.items()}
-    circumstances = find_circumstances(clauses, joined_charges, is_adopted, instance not in (None, "first"))
+    has_lower_court = instance not in (None, "first")
+    circumstances = find_circumstances(clauses, joined_charges, is_adopted or has_lower_court)
+    upheld_names = {name for name, final in rulings.items() if not final.is_restated}
+    leniencies = find_leniencies(clauses, has_lower_court, upheld_names)
     convicted_before = _find_convicted_before(layout, roster) if instance != "enforcement" else set()
     is_driving = re.search("驾驶|交通肇事|危险方法", "".join(joined_charges.values())) or not rulings
     alcohol_levels = find_blood_alcohol(layout, roster) if is_driving else {}
@@ -129,7 +133,7 @@ def build_criminal_parties(
             found=tuple(term for term in ontology.circumstances if term in result.found),
             rejected=tuple(term for term in ontology.circumstances if term in result.rejected),
             recommendation=recommendations.get(key),
-            leniency=result.leniency,
+            leniency=leniencies.get(key),
             plea_procedure=result.plea_procedure,
         )
         if not final:

@@ -35,6 +35,8 @@ _ORGANIZATION = re.compile(f"(?:{'|'.join(_WORDS['organization_endings'])})$")
 _SENTENCED_NAME = re.compile(
     rf"(?:{DEFENDANT_TITLE})+：?((?:(?!被告|上诉)[^，。；：“”犯]){{2,40}}?)，?(?:因本案|因|所|系|(?<=、..)均|(?<=、...)均)?(?:犯(?!罪)[^，。；]{{2,32}}罪|无罪)"
 )
+_NAME_PREFIX = re.compile(f"{DEFENDANT_TITLE}|、")
+_MASKED_NAME = re.compile(f".[{MASK}]{{1,2}}(?![{MASK}甲乙丙丁0-9])")
 _SHORT_NAME = re.compile("（(?:以下|下)?(?:均?简?称为?)：?“?([^（）“”]{2,16})”?）")
 
 
@@ -64,6 +66,12 @@ def _is_misspelling(name: str, listed: str) -> bool:
     """Return whether two unmasked names of three or more characters differ in just one."""
     is_comparable = len(name) == len(listed) > 2 and not set(name + listed) & set(MASK)
     return is_comparable and sum(a != b for a, b in zip(name, listed, strict=True)) == 1
+
+
+def _is_partly_masked(variant: str, name: str) -> bool:
+    """Return whether `variant` is `name` with some, but not all, of the characters after the first masked."""
+    is_comparable = len(variant) == len(name) and variant[1:].strip(MASK)
+    return bool(is_comparable) and all(a == b or a in MASK for a, b in zip(variant, name, strict=True))
 
 
 class Roster:
@@ -117,6 +125,24 @@ class Roster:
             if not mentions or candidate[0] >= mentions[-1][1]:
                 mentions.append(candidate)
         return mentions
+
+    def find_names_with_variants(self, text: str) -> list[tuple[int, int, str]]:
+        """Return `find_names(text)` plus the defendants whose name is misspelt or masked differently after a title."""
+        mentions = self.find_names(text)
+        for title in _NAME_PREFIX.finditer(text):
+            start = title.end()
+            if any(begin <= start < end for begin, end, _ in mentions):
+                continue
+            masked = _MASKED_NAME.match(text, start) if title[0] != "、" else None
+            variants = [
+                (start, start + len(variant), name)
+                for name in self.get_names("defendant")
+                if _is_misspelling(variant := text[start : start + len(name)], name)
+                or (title[0] != "、" and _is_partly_masked(variant, name))
+                or (masked and is_same_name(variant := masked[0], name))
+            ]
+            mentions += variants if len(variants) == 1 else []
+        return sorted(mentions)
 
     def find_variant(self, name: str, candidates: Iterable[str]) -> str | None:
         """Return the only one of `candidates` that `name` can stand for."""
