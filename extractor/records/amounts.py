@@ -60,11 +60,16 @@ def _choose_amount(
     return best.value
 
 
-def _combine_shares(shares: Sequence[Number], summed: Number) -> Number:
-    """Return the whole sum from the co-offenders' overlapping sums (0 where unknown) and the sum of the values."""
-    if not shares or not all(shares):
-        return max([summed, *shares])
-    return shares[0] if len(set(shares)) == 1 else min(max(summed, *shares), sum(shares))
+def _combine_shares(kind: str, shares: Mapping[str, Number], ledger: Ledger) -> Number:
+    """Return the whole sum for `kind` from the co-offenders' overlapping `shares` (0 where unknown) and `ledger`."""
+    values = list(shares.values())
+    largest = max(values, default=0)
+    if largest and any(share == largest and ledger.is_in_every_offence(kind, name) for name, share in shares.items()):
+        return largest
+    upper_estimate = max(largest, ledger.sum_offences(kind) or 0)
+    if not values or not all(values):
+        return upper_estimate
+    return largest if len(set(values)) == 1 else min(upper_estimate, sum(values))
 
 
 def _exclude_section(events: list[tuple[Node, str]], section: str, layout: Layout) -> list[tuple[Node, str]]:
@@ -126,8 +131,7 @@ def find_amounts(
     counted_kinds = convicted_kinds if any(charges.values()) else {kind for _, kind in events}
     total = sum(
         _combine_shares(
-            [by_offence.get((name, kind), 0) for name, own in kinds.items() if kind in own],
-            ledger.sum_offences(kind) or 0,
+            kind, {name: by_offence.get((name, kind), 0) for name, own in kinds.items() if kind in own}, ledger
         )
         for kind in sorted(counted_kinds & set(property_kinds.values()))
     )

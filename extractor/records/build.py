@@ -14,7 +14,12 @@ from extractor.records.values import NodeAnnotator
 from ontology.party import Party
 from ontology.record import Document, Record
 from ontology.schema import Ontology
-from ontology.trees import EventTrees
+from ontology.trees import EventTrees, Node
+
+
+def _is_birth_date(time: Node, layout: Layout) -> bool:
+    before = layout.text[max(time.start - 3, 0) : time.start]
+    return layout.text.startswith("出生", time.end) or (before.endswith("生于") and before != "发生于")
 
 
 def build_record(
@@ -49,7 +54,7 @@ def build_record(
         time.value
         for event in crimes
         for time in event.get_arguments("time")
-        if isinstance(time.value, str) and not layout.text.startswith("出生", time.end)
+        if isinstance(time.value, str) and not _is_birth_date(time, layout)
     ]
     return Record(
         id=document.id,

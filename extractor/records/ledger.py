@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from extractor.records.bait import is_bait
 from extractor.records.characters import remove_parentheses
 from extractor.records.layout import Layout, Sentence
 from extractor.records.linking import PartyLinker
@@ -15,6 +16,7 @@ from ontology.trees import Node, iter_nodes
 
 _FILLER = "(?:分别|认定|鉴定|共计|合计|总计|[为计共约近达是：了]|折合|人民币| )*$"
 _APPRAISAL = re.compile(f"(?:价值|价格|估价|作价|鉴定价|总值|案值){_FILLER}")
+_APPRAISAL_LIST = re.compile(f"(?:价值分别|分别价值)为?(?:(?:人民币)?{MONEY}[、和及])+(?:人民币)?$")
 _CASH_TAKEN = re.compile(
     "(?:[内装放中面]共?有(?:[^，]{0,30}[、和及])?(?:现金|人民币)|[内装]有$|内?装(?:现金|人民币)|被[盗骗抢]走?|本金"
     f"|[盗窃骗劫抢搜偷拿][得取走出](?:[^，以]{{0,14}}(?:现金|人民币))?)(?:现金)?{_FILLER}"
@@ -41,6 +43,7 @@ _OUTLINE = re.compile("元：|如下|分述|具体(?:犯罪)?事实|其中：|�
 _OWN_CRIME = re.compile("单独|独自|参与|共计")
 _NEXT_CRIME = re.compile("单独|独自|伙同|参与|又|[0-9]月|[次同当0-9]日")
 _CORRECTION = re.compile("(?:实际?(?:[骗取得]|诈骗)|^认定被告人|其中[^，]{0,4}本金)[^，]*$")
+_PORTION = re.compile("将(?:其中的?)?部分赃款$")
 _DATED = re.compile("[0-9一二三四五六七八九十同]月|[次同当]日")
 _CLAUSE_BOUNDARY = re.compile("[，；：](?![0-9]{3})")
 
@@ -155,7 +158,7 @@ class Ledger:
             or NOT_TAKEN.search(clause[-30:])
         ):
             return None
-        if _APPRAISAL.search(clause):
+        if _APPRAISAL.search(clause) or _APPRAISAL_LIST.search(clause):
             return "value"
         if _NOT_TAKEN_AFTER.match(text, match.end()):
             return None
@@ -264,6 +267,8 @@ class Ledger:
                 entries.append(_Entry(figure, episode, sentence.start, None))
                 continue
             before = self._layout.text[max(sentence.start, start - 120) : start]
+            if is_bait(before, self._layout.text[found.end : sentence.end]) or _PORTION.search(before):
+                continue
             is_summary = self._is_summary(sentence, start)
             last = entries[-1] if entries else None
             if "其中" in before and last and last.figure.scope != "item" and last.episode == episode and not is_summary:
@@ -287,6 +292,12 @@ class Ledger:
 
     def get_values(self) -> list[Number]:
         return [entry.figure.value for entry in self._entries]
+
+    def is_in_every_offence(self, kind: str, name: str) -> bool:
+        """Return whether `name` is a participant in every crime of `kind` that has a figure and named participants."""
+        episodes = [self._episodes[entry.episode] for entry in self._entries]
+        participants = [episode.names for episode in episodes if episode.kind == kind and episode.names]
+        return bool(participants) and all(name in names for names in participants)
 
     def sum_offences(self, kind: str, name: str | None = None) -> Number | None:
         """Return the sum for `kind`, of the crimes in which `name` took part if it is given."""

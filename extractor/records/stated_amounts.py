@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from extractor.records.bait import is_bait
 from extractor.records.charges import CHARGE_LIST, split_charges
 from extractor.records.clauses import Clause
 from extractor.records.layout import Layout
@@ -18,7 +19,7 @@ _OFFENCES = {
 }
 MONEY_PATTERN = re.compile(MONEY)
 NOT_TAKEN = re.compile(
-    "退[赔还缴出回赃给]|赔偿|罚金|分[得赃给]|获利|得款|销赃|卖|出售|追[回缴]|挽回|[归返偿发]还|还款|已还|扣押|缴获|查获|起获|挥霍|利息|滞纳金|未遂|未得逞"
+    "退[赔还缴出回赃给]|赔偿|罚金|分[得赃给]|获利|得款|销赃|卖|出售|追[回缴]|挽回|[归返偿发]还|还款|已还|扣押|查扣|缴获|查获|起获|挥霍|利息|滞纳金|未遂|未得逞"
     f"|扣除|车损|损[坏毁]|被毁|毁坏|修[复理]|医[疗药]|好处费|提成|报酬|抵押|典当|标准|起点|指控|{FOREIGN_CURRENCY}"
 )
 _MEASURE = re.compile("价值|数额|金额|总[额值价计]|[共合累]计|计人民币|折合|涉案|案值|共")
@@ -99,9 +100,11 @@ def _get_rank(
     ):
         return 4 if is_claim_adopted else None
     if sentence.section == "findings" or (sentence.section == "claim" and is_claim_adopted):
+        is_dated = re.search("[0-9]月", text)
         is_summary = re.match("综上|综前|总计|合计|认定被告人", text) or (
-            SUMMARY.search(text) and (is_lead or not re.search("[0-9]月", text))
+            SUMMARY.search(text) and (is_lead or not is_dated)
         )
+        is_summary = is_summary or (not is_dated and re.search("元，数额(?:较大|巨大|特别巨大)，依法", text))
         return (2 if sentence.section == "findings" else 3) if is_summary else None
     return None
 
@@ -111,6 +114,7 @@ def _is_sum_taken(text: str, match: re.Match[str], following: str, kinds: Sequen
     before, after = text[: match.start()], re.split("[（，、]", text[match.end() :])[0]
     is_measured = _MEASURE.search(before) or _find_last_kind(_get_predicate(before, after), kinds)
     is_measured = is_measured or re.search("财物|现金|钱款", before)
+    context = before[-14:] + after[:6]
     is_failed = (
         re.match("(?:但|系|属|[因由]于?(?:其|被告人)?意志)", following)
         and UNSUCCESSFUL.search(following[:22])
@@ -118,7 +122,8 @@ def _is_sum_taken(text: str, match: re.Match[str], following: str, kinds: Sequen
     )
     return bool(is_measured) and not (
         is_failed
-        or (NOT_TAKEN.search(before[-14:] + after[:6]) and not re.search("未(?:能|予)?[退归偿]还", before[-14:]))
+        or is_bait(before, text[match.end() :] + following)
+        or (NOT_TAKEN.search(context) and not re.search("[未不](?:能|予)?[退归偿]还", context))
         or re.search("^以[上下]|(?<!无)不当|有误|错误", after)
     )
 

@@ -196,3 +196,62 @@ def test_verb_after_a_sum_determines_its_offence():
 def test_birth_date_is_no_offence_date():
     record = parse_judgment(findings="[time:2021年1月4日]，裴某[Larceny:盗走]岑某（[time:2009年3月2日]出生）的手机。")
     assert record.offence_date == "2021-01-04"
+
+
+@pytest.mark.parametrize(
+    "bait",
+    [
+        "将价值1400元的翻新手机冒充新款手机，",
+        "以价值1400元的香烟为诱饵，",
+        "先向被害人支付[property:1400元]，",
+        "先返利[property:1400元]，",
+        "先付定金[property:1400元]，骗取岑某的信任，",
+        "为取得岑某的信任，先支付[property:1400元]，",
+        "出示一根金条（经鉴定仅价值1400元），",
+    ],
+)
+def test_bait_is_no_part_of_a_fraud(bait):
+    findings = f"2021年1月4日，被告人裴某{bait}后[Fraud:骗取]岑某[property:4000元]。"
+    assert parse_judgment(charge="诈骗罪", findings=findings).amount == 4000
+
+
+@pytest.mark.parametrize(
+    ("findings", "reasoning"),
+    [
+        ("被告人裴某[Fraud:骗取]岑某[property:4000元]。经鉴定，该假金条价值60元。", ""),
+        ("被告人裴某以假金条[Fraud:骗取]价值4000元的手机送给被害人的邻居。", ""),
+        ("被告人裴某以高息为诱饵[Fraud:骗取][property:4000元]，又取得岑某信任。", ""),
+        ("", "被告人裴某用价值60元的铜条冒充金条，骗取4000元，其行为已构成诈骗罪。"),
+        ("", "被告人裴某骗取4000元拒不归还，其行为已构成诈骗罪。"),
+    ],
+)
+def test_fraud_amount_is_what_the_victim_handed_over(findings, reasoning):
+    assert parse_judgment(charge="诈骗罪", findings=findings, reasoning=reasoning).amount == 4000
+
+
+@pytest.mark.parametrize(
+    ("findings", "amount"),
+    [
+        ("被告人裴某[Larceny:盗走]三只羊。经鉴定，三只羊价值分别为200元、300元、400元。", 900),
+        ("被告人裴某[Larceny:窃得][property:9000元]，将其中部分赃款[property:6000元]装入背包。", 9000),
+        (PHONE + "民警查扣价值900元的手表。", 1800),
+        (PHONE + CASH + "被告人裴某盗窃金额达2600元，数额较大，依法应予惩处。", 2600),
+    ],
+)
+def test_amount_covers_listed_values_but_not_portions_or_seizures(findings, amount):
+    assert parse_judgment(findings=findings).amount == amount
+
+
+def test_judgment_amount_is_that_of_a_participant_in_every_crime():
+    record = parse_judgment(
+        names=("裴某", "屠某"),
+        findings=PHONE.replace("[defendant:裴某]", "[defendant:裴某]、[defendant:屠某]") + CASH,
+        reasoning="被告人裴某盗窃2300元，被告人屠某盗窃1600元，均已构成盗窃罪。",
+    )
+    assert record.amount == 2300
+
+
+@pytest.mark.parametrize(("verb", "expected"), [("岑某生于", "2021-01-04"), ("首次盗窃发生于", "2009-03-02")])
+def test_date_after_a_birth_verb_is_no_offence_date(verb, expected):
+    record = parse_judgment(findings=f"[time:2021年1月4日]，裴某[Larceny:盗走]手机。{verb}[time:2009年3月2日]。")
+    assert record.offence_date == expected
