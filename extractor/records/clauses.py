@@ -92,6 +92,9 @@ class _SubjectTracker:
             # A list that repeats a shared name is about all who bear it.
             names += self._roster.namesakes.get(name, []) if name in names else [name]
             end = name_end
+            # 裴某等三被告人 names one defendant for the whole group.
+            if text.startswith("等", end) and (word := _GROUP.match(text, end + 1)) and word["count"]:
+                names += self.defendants if parse_number(word["count"]) == len(self.defendants) else ()
         if names:
             yield start, names
 

@@ -7,6 +7,7 @@ from tests.extractor.records.notation import get_party, parse_appeal, parse_judg
     ("reasoning", "expected"),
     [
         ("被告人裴青岩如实供述，被告人屠远帆自愿认罪，可以酌情从轻处罚。", ["lighter", "lighter"]),
+        ("裴青岩等二被告人均有坦白情节，可从轻处罚。", ["lighter", "lighter"]),
         ("二被告人当庭认罪，且被告人屠远帆退赃，可以从轻处罚。", ["lighter", "lighter"]),
         ("被告人裴青岩系主犯，被告人屠远帆系从犯，可以从轻处罚。", [None, "lighter"]),
         ("被告人裴青岩拒不认罪，被告人屠远帆如实供述，可以从轻处罚。", [None, "lighter"]),
