@@ -17,7 +17,7 @@ from extractor.features import compute_features
 from extractor.model.config import SHIPPED_MODEL, load_model_ontology, read_header
 from extractor.processes import iter_chunks, map_in_processes
 from extractor.records import build_record, detect_cause
-from extractor.training.methods import Predictor, import_method
+from extractor.training.methods import Predictor, load_predictor
 from ontology.errors import KnowledgeBaseError
 from ontology.record import Document, Failure, Record
 from ontology.trees import EventTrees
@@ -77,7 +77,7 @@ class Extractor:
         device, predictors = select_device(self._device), dict[str | None, Predictor]()
         for directory in _list_directories(self._model_directory):
             header = read_header(directory)
-            predictor = import_method(header.method).load_predictor(directory, self.ontology, device)
+            predictor = load_predictor(directory, self.ontology, device)
             if self._parser and isinstance(predictor, PajheePredictor):
                 from extractor.model.ltp_checkpoint import LtpParser
 

@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 from random import Random
 
+import cn2an
+
 from extractor.sentences import split_sentences
 from extractor.training.examples import Edge, Example, Mention
 from ontology.schema import Ontology
@@ -66,8 +68,6 @@ class Augmenter:
         """Now and then write a date or a sum in Chinese numerals."""
         if role not in self.ontology.roles or random.random() > 0.08:
             return text
-        import cn2an  # Extraction imports this module too, and cn2an takes 0.2 s.
-
         if self.ontology.roles[role].value_kind == "time":
             zero = random.choice("〇○O零")
             text = re.sub(r"\d{4}(?=年)", lambda year: cn2an.an2cn(int(year[0]), "direct").replace("零", zero), text)

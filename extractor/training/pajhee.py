@@ -10,7 +10,6 @@ from torch import Tensor
 
 from extractor.model.device import select_device
 from extractor.model.pajhee import Pajhee
-from extractor.model.predictor import load_predictor
 from extractor.model.storage import load_pajhee, save_model
 from extractor.training import objective
 from extractor.training.augmentation import Augmenter, limit_length
@@ -24,8 +23,6 @@ from extractor.training.pretraining import adapt_encoder, distil_encoder
 from extractor.training.silver import write_silver_labels
 from extractor.training.treebank import ParsedSentence, create_parser_batch, read_treebank, score_parser
 from extractor.training.word_vectors import add_word_vectors
-
-__all__ = ["load_predictor", "train_model"]
 
 MASK_SHARE = 0.06
 PARSER_STEP_SHARE = 0.1

@@ -13,7 +13,7 @@ from extractor.model.config import load_model_ontology, read_header
 from extractor.model.device import select_device
 from extractor.records import detect_cause
 from extractor.training.labels import LabelledDocument
-from extractor.training.methods import import_method
+from extractor.training.methods import import_trainer, load_predictor
 from extractor.training.options import TrainingData, TrainingOptions
 from extractor.training.scoring import Scorer
 from ontology.errors import KnowledgeBaseError
@@ -42,7 +42,7 @@ def collect_data(
 
 def train_directory(data: TrainingData, options: TrainingOptions) -> dict[str, Any]:
     """Write a model directory with its ontology files and card; return the card."""
-    method, directory = import_method(options.method), options.output_directory
+    train_model, directory = import_trainer(options.method), options.output_directory
     card: dict[str, Any] = {
         "options": {
             name: _describe_option(value) for name, value in asdict(options).items() if name != "output_directory"
@@ -57,7 +57,7 @@ def train_directory(data: TrainingData, options: TrainingOptions) -> dict[str, A
     _claim_work_directory(options.work_directory, json.dumps(card))
     for path in data.ontology.extra_paths:
         (directory / path.with_suffix(".ttl").name).write_bytes(path.read_bytes())
-    method.train_model(data, options)
+    train_model(data, options)
     scorers = score_model(directory, data.dev, options.device) if data.dev else {}
     card["dev"] = {cause: scorer.summarize() for cause, scorer in scorers.items()}
     (directory / CARD_FILE).write_text(json.dumps(card, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
@@ -77,7 +77,7 @@ def score_model(
     if unknown := {document.cause for document in documents} - set(header.causes):
         raise KnowledgeBaseError(f"{directory}: not trained for cause {min(unknown)}. Name another --model.")
     ontology = load_model_ontology(directory)
-    predictor = import_method(header.method).load_predictor(directory, ontology, select_device(device))
+    predictor = load_predictor(directory, ontology, select_device(device))
     for start in range(0, len(documents), EVALUATION_BATCH_SIZE):
         batch = documents[start : start + EVALUATION_BATCH_SIZE]
         predict = partial(predictor.predict, causes=[document.cause for document in batch])
