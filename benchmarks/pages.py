@@ -17,7 +17,7 @@ from fastapi.testclient import TestClient
 import kb
 from benchmarks.similar_latency import fill_knowledge_base, sample_case_ids
 from kb.web.app import create_app
-from kb.web.collection import compute_overview, warm_caches, warm_named_query
+from kb.web.collection import compute_overview, warm_caches, warm_named_queries
 from kb.web.rendering import build_url
 from queries.catalog import list_queries
 
@@ -86,8 +86,7 @@ def main() -> None:
         *ids, warm_up_id = sample_case_ids(knowledge_base, SAMPLE_COUNT + 1)
         start_time = time.process_time()
         warm_caches(knowledge_base)
-        for query in list_queries():
-            warm_named_query(knowledge_base, query)
+        warm_named_queries(knowledge_base)
         print(f"filling the caches: {time.process_time() - start_time:.1f} s of CPU")
         charges = list(compute_overview(knowledge_base).charges)[:SAMPLE_COUNT]
         print(knowledge_base.count())

@@ -194,7 +194,8 @@ class _Ranker:
             if len(self._group_cases(scored)) >= top or is_complete:
                 return scored
             exhaustive = exhaustive or len(ranked_ids) < row_count
-            count, row_count = 2 * count, 8 * row_count
+            # Too few candidates need more rows; enough candidates of too few cases need a higher count too.
+            count, row_count = count * (2 if len(candidate_ids) >= count else 1), 8 * row_count
 
     def _score_judgments(self, judgment_ids: Iterable[str]) -> list[tuple[float, _Candidate]]:
         """Return those of `judgment_ids` that can be hits, with their scores."""

@@ -16,7 +16,7 @@ from starlette.exceptions import HTTPException
 
 from kb.knowledge_base import KnowledgeBase
 from kb.web import api, pages
-from kb.web.collection import compute_overview, warm_caches, warm_named_query
+from kb.web.collection import compute_overview, warm_caches, warm_named_queries
 from kb.web.errors import RequestError
 from kb.web.rendering import STATIC_DIRECTORY
 from kb.web.responses import create_error_response, get_translator
@@ -27,7 +27,6 @@ from kb.web.uploads import JobQueue
 from kb.web.workspace import Workspace
 from loaders.readers import create_document
 from ontology.errors import KnowledgeBaseError
-from queries.catalog import list_queries
 
 
 class _Application(FastAPI):
@@ -92,9 +91,7 @@ def _preload(workspace: Workspace, is_stopping: threading.Event) -> None:
         # The extractor reads its weights at its first document.
         list(workspace.load_extractor().extract([create_document(Translator("zh").get_string("home.example"))]))
         warm_caches(knowledge_base, check_stopping)
-        for query in list_queries():
-            check_stopping()
-            warm_named_query(knowledge_base, query)
+        warm_named_queries(knowledge_base, check_stopping)
     except CancelledError:
         pass
     except KnowledgeBaseError as error:

@@ -18,13 +18,13 @@ from kb.web.errors import RequestError
 from ontology.masking import mask_record
 from ontology.schema import load_ontology
 from queries.boolean import evaluate_expression, list_positive_phrases, parse_expression
-from queries.catalog import ReadyMadeQuery
+from queries.catalog import ReadyMadeQuery, get_query, list_queries
 from queries.filters import Filters
 from queries.sentencing import ConvictionTable, SentencingFigures
 from queries.statements import Row
 
 PAGE_SIZE = 20
-CACHE_SIZE = 32
+CACHE_SIZE = 128
 # A search for refusals reads at least this many judgments, so that a short result has an exact total.
 MINIMUM_READ_COUNT = 60
 QUERY_TIMEOUT_SECONDS = 30.0
@@ -121,10 +121,14 @@ def warm_caches(knowledge_base: KnowledgeBase, on_progress: Callable[[int, int],
     open_text_index(knowledge_base).update(on_progress)
 
 
-def warm_named_query(knowledge_base: KnowledgeBase, query: ReadyMadeQuery) -> None:
-    """Cache the rows of `query` for its default parameters, if it needs no other."""
-    if all(parameter.default is not None for parameter in query.parameters):
-        run_named_query(knowledge_base, query.name, tuple(query.bind_parameters({}).items()))
+def warm_named_queries(knowledge_base: KnowledgeBase, check_stopping: Callable[[], None] = lambda: None) -> None:
+    """Cache the rows of each query for its default parameters, and those that the ontology page links to."""
+    requests: list[tuple[ReadyMadeQuery, dict[str, str]]]
+    requests = [(query, {}) for query in list_queries() if all(p.default is not None for p in query.parameters)]
+    by_type = [(get_query("events-under-type"), {"type": name}) for name in load_ontology().event_types]
+    for query, values in (*requests, *by_type):
+        check_stopping()
+        run_named_query(knowledge_base, query.name, tuple(query.bind_parameters(values).items()))
 
 
 @_cache_by_revision
