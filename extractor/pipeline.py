@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
+from threadpoolctl import ThreadpoolController
 
 from extractor.divorce import CAUSE as DIVORCE
 from extractor.divorce import complete_record, find_party_sections
@@ -143,7 +144,14 @@ class Extractor:
 
     def _complete_record(self, document: Document, cause: str | None, trees: EventTrees) -> Record:
         record = complete_record(build_record(document, cause, trees, self.model_version, self.ontology))
-        return replace(record, features=compute_features(record, self.ontology))
+        # After a product, numpy's idle BLAS threads would spin on the cores that torch needs for the next document.
+        with _get_thread_pools().limit(limits=1, user_api="blas"):
+            return replace(record, features=compute_features(record, self.ontology))
+
+
+@cache
+def _get_thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def _count_processes(has_gpu: bool) -> int:

@@ -11,8 +11,12 @@ from numpy.typing import NDArray
 from ontology.schema import Ontology
 from ontology.trees import EventTrees, Node, Section
 
-NODE_THRESHOLD = 0.5
-EDGE_THRESHOLD = 0.5
+# Above one half, because the probabilities are not yet calibrated, and are too high.
+NODE_THRESHOLD = 0.6
+EDGE_THRESHOLD = 0.6
+ADOPTED_ROLES = ("disability", "value")
+ORPHAN_THRESHOLD = 0.95
+ADOPTION_THRESHOLD = 0.1
 Key = TypeVar("Key")
 
 
@@ -24,6 +28,10 @@ class Span(NamedTuple):
     layer: str
 
 
+# A parent, its child and the role.
+Edge = tuple[Span, Span, str]
+
+
 @dataclass
 class Scores:
     """One document's probabilities. All are joint, not conditional, so that several models' can be averaged."""
@@ -32,7 +40,7 @@ class Scores:
     sections: NDArray[np.float32]  # [sentences, sections]
     nodes: dict[Span, float] = field(default_factory=dict)
     event_types: dict[tuple[Span, str], float] = field(default_factory=dict)
-    edges: dict[tuple[Span, Span, str], float] = field(default_factory=dict)
+    edges: dict[Edge, float] = field(default_factory=dict)
 
     def find_best_types(self) -> dict[Span, tuple[str, float]]:
         """Return each trigger's most probable event type, with its probability."""
@@ -61,9 +69,9 @@ def decode_trees(
 ) -> EventTrees:
     """Grow a tree from each probable trigger, then from each Party or Item that has children and no parent."""
     edges: dict[Span, list[tuple[float, Span, str]]] = defaultdict(list)
-    for (parent, child, role), probability in sorted(scores.edges.items(), key=lambda item: -item[1]):
-        if probability >= EDGE_THRESHOLD * scores.nodes[parent]:
-            edges[parent].append((probability, child, role))
+    selected_edges, hosts = _select_edges(scores)
+    for (parent, child, role), probability in sorted(selected_edges.items(), key=lambda item: -item[1]):
+        edges[parent].append((probability, child, role))
     expanded: set[Span] = set()
 
     def build_node(span: Span, type_name: str, role: str | None, confidence: float, path: tuple[Span, ...]) -> Node:
@@ -85,7 +93,8 @@ def decode_trees(
         )  # fmt: skip
 
     best_types = scores.find_best_types()
-    ranked = sorted((span for span, p in scores.nodes.items() if p >= NODE_THRESHOLD), key=lambda s: -scores.nodes[s])
+    probable = (span for span, probability in scores.nodes.items() if probability >= NODE_THRESHOLD or span in hosts)
+    ranked = sorted(probable, key=lambda span: -scores.nodes[span])
     ranked = [span for span in ranked if span in best_types or span.layer in ontology.root_types]
     roots = sorted(ranked[index] for index in _drop_overlaps(ranked))
     events = [
@@ -97,6 +106,26 @@ def decode_trees(
             if span.layer == root_type and span not in expanded and edges[span]:
                 mentions.append(build_node(span, root_type, None, scores.nodes[span], ()))
     return EventTrees(sections=sections, events=tuple(events), mentions=tuple(sorted(mentions, key=lambda n: n.start)))
+
+
+def _select_edges(scores: Scores) -> tuple[dict[Edge, float], set[Span]]:
+    """Return the probable and the adopted edges, and the parents of the adopted ones.
+
+    An injury or a value that is certain keeps its best edge even if the model doubts which mention is its host.
+    """
+    edges = {edge: p for edge, p in scores.edges.items() if p >= EDGE_THRESHOLD * scores.nodes[edge[0]]}
+    attached = {child for parent, child, _ in edges if scores.nodes[parent] >= NODE_THRESHOLD}
+    best_edges = {edge[1]: edge for edge in sorted(scores.edges, key=scores.edges.__getitem__)}
+    adopted = {
+        edge: scores.edges[edge]
+        for child, edge in best_edges.items()
+        if child not in attached
+        and edge[2] in ADOPTED_ROLES
+        and edge[0].layer != "Trigger"
+        and scores.nodes.get(child, 0) >= ORPHAN_THRESHOLD
+        and scores.edges[edge] >= ADOPTION_THRESHOLD
+    }
+    return edges | adopted, {parent for parent, _, _ in adopted}
 
 
 def _calibrate(probability: float, temperature: float) -> float:

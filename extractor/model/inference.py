@@ -17,7 +17,7 @@ PASSAGE_OVERLAP = 3
 GPU_PASSAGE_COUNT = 32
 MINIMUM_SCORE = 0.03
 # The section tagger is less sure of new text than of its training text, so more sentences are read than in training.
-RELEVANCE_FACTOR = 0.1
+RELEVANCE_FACTOR = 0.5
 
 
 def split_passages(batch: Batch, is_selected: np.ndarray) -> Iterator[tuple[int, Indices]]:

@@ -71,3 +71,9 @@ def test_unseen_trigger_needs_a_higher_probability(word, probability, is_kept):
     scores = Scores([(0, 12)], np.ones((1, 1)), {TRIGGER: probability}, {(TRIGGER, "Larceny"): probability}, edges)
     discounted = discount_unseen_triggers(scores, "某" * 10 + word, {"Larceny": ("盗走",)})
     assert decode_paths(discounted) == (["Larceny@10", "Larceny@10/defendant@0"] if is_kept else [])
+
+
+@pytest.mark.parametrize(("probability", "expected"), [(0.99, ["Item@14", "Item@14/value@20"]), (0.8, [])])
+def test_certain_value_keeps_a_doubtful_host(probability, expected):
+    scores = Scores([(0, 40)], np.ones((1, 1)), {ITEM: 0.3, VALUE: probability}, {}, {(ITEM, VALUE, "value"): 0.25})
+    assert decode_paths(scores) == expected
