@@ -19,6 +19,10 @@ def qualify_events(statements: Sequence[Statement]) -> Iterator[Node]:
     for statement, following in zip(statements, [*statements[1:], None], strict=False):
         for event in map(_drop_false_negations, statement.events):
             is_reported = find_report(statement, event) is not None
+            if not is_reported and _is_proved(statement, event):
+                arguments = tuple(node for node in event.arguments if node.role != "negation")
+                yield replace(event, arguments=arguments, negated=False)
+                continue
             if not event.negated and (span := _find_denial(statement, event, is_reported)):
                 text = statement.record.text[span[0] : span[1]]
                 negation = Node(role="negation", type="Negation", start=span[0], end=span[1], text=text, arguments=())
@@ -37,6 +41,13 @@ def _drop_false_negations(event: Node) -> Node:
     if arguments == event.arguments:
         return event
     return replace(event, arguments=arguments, negated=any(node.role == "negation" for node in arguments))
+
+
+def _is_proved(statement: Statement, event: Node) -> bool:
+    """Whether the court says in the clause of `event`, which has no denial, that the evidence proves it."""
+    text, clause = statement.record.text, statement.quote("", event.start, event.end)
+    has_cue_before = get_cue("denial.proved").search(text, clause.start, event.start) is not None
+    return statement.speaker == COURT and has_cue_before and not has_cue("denial.word", clause.text)
 
 
 def find_report(statement: Statement, event: Node) -> re.Match[str] | None:

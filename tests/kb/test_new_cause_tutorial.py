@@ -8,8 +8,7 @@ from extractor.brat import read_brat
 from ontology.schema import load_ontology
 
 ROOT = Path(__file__).parents[2]
-# Fewer epochs than the tutorial's keep the test short.
-EXTRA_OPTIONS = {"train": ("--epochs", "7"), "query": ("--json",)}
+EXTRA_OPTIONS = {"query": ("--json",)}
 
 
 def test_tutorial_commands_give_lending_events(run_kb, tmp_path, monkeypatch):
