@@ -45,7 +45,7 @@ COMMIT;
 
 def fold_text(text: str) -> str:
     """Return `text`, at the same length, with one form for each letter, digit and punctuation mark."""
-    # Translating only the runs that change is several times faster on Chinese text.
+    # Translating only the runs that change is about twice as fast on Chinese text.
     return _FOLDED_RUN.sub(lambda run: run[0].translate(_FOLDING), text)
 
 

@@ -19,7 +19,7 @@ def qualify_events(statements: Sequence[Statement]) -> Iterator[Node]:
     for statement, following in zip(statements, [*statements[1:], None], strict=False):
         for event in map(_drop_false_negations, statement.events):
             is_reported = find_report(statement, event) is not None
-            if not is_reported and _is_proved(statement, event):
+            if not is_reported and statement.speaker == COURT and _is_proved(statement, event):
                 arguments = tuple(node for node in event.arguments if node.role != "negation")
                 yield replace(event, arguments=arguments, negated=False)
                 continue
@@ -44,10 +44,10 @@ def _drop_false_negations(event: Node) -> Node:
 
 
 def _is_proved(statement: Statement, event: Node) -> bool:
-    """Whether the court says in the clause of `event`, which has no denial, that the evidence proves it."""
+    """Whether the clause of `event` has no denial, and says that the evidence proves it."""
     text, clause = statement.record.text, statement.quote("", event.start, event.end)
     has_cue_before = get_cue("denial.proved").search(text, clause.start, event.start) is not None
-    return statement.speaker == COURT and has_cue_before and not has_cue("denial.word", clause.text)
+    return has_cue_before and not has_cue("denial.word", clause.text)
 
 
 def find_report(statement: Statement, event: Node) -> re.Match[str] | None:

@@ -16,7 +16,6 @@ from random import Random
 import msgspec
 import numpy as np
 import torch
-from safetensors.torch import save_file
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
@@ -24,12 +23,12 @@ from extractor.divorce.cues import load_table
 from extractor.divorce.networks import OUTSIDE, LabellerConfig, Segment, TwoStepLabeller, list_units
 from extractor.divorce.trigger_dictionary import Chunk, TriggerDictionary, collect_dictionary
 from extractor.model.batch import create_batch, create_passages
-from extractor.model.config import SHIPPED_MODEL, WEIGHTS_FILE, read_header, write_header
+from extractor.model.config import SHIPPED_MODEL, read_header, write_header
 from extractor.model.device import select_device
 from extractor.model.layout import Layout, create_layout, encode_characters
 from extractor.model.pajhee import Pajhee
 from extractor.model.predictor import PajheePredictor
-from extractor.model.storage import load_pajhee, read_weights
+from extractor.model.storage import load_pajhee, read_weights, write_weights
 from extractor.training.labels import LabelledDocument
 from extractor.training.loop import Stage, run_training
 from extractor.training.options import TrainingData, TrainingOptions
@@ -172,8 +171,7 @@ def train_model(data: TrainingData, options: TrainingOptions) -> None:
     step_count = math.ceil(options.epochs * lengths.sum() / batch_characters)
     stage = Stage("train", step_count, [("", options.learning_rate * LEARNING_RATE_FACTOR)])
     run_training(model, draw_batch, lambda batch: compute_loss(model, batch), stage, options)
-    weights = {name: weight.half().cpu() for name, weight in model.state_dict().items()}
-    save_file(weights, options.output_directory / WEIGHTS_FILE)
+    write_weights(model, options.output_directory)
     write_header(options.output_directory, METHOD, data.causes, model.config)
 
 

@@ -16,9 +16,13 @@ from ontology.schema import Ontology
 METHOD = "pajhee"
 
 
-def save_model(model: Pajhee, directory: Path) -> None:
+def write_weights(model: torch.nn.Module, directory: Path) -> None:
     weights = {name: (w.half() if w.is_floating_point() else w).cpu() for name, w in model.state_dict().items()}
     save_file(weights, directory / WEIGHTS_FILE)
+
+
+def save_model(model: Pajhee, directory: Path) -> None:
+    write_weights(model, directory)
     write_header(directory, METHOD, model.config.causes, model.config)
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from extractor.records.characters import CLAUSE_BOUNDARY
+
 _TAKING = re.compile(
     "[骗盗窃劫抢](?![取得][^，]{0,10}信任)[取得来走到]|诈骗(?![的用])|[被所][骗盗]|租[赁来得用]|购[买得]|收[取到]"
 )
@@ -18,7 +20,7 @@ _PURPOSE_AFTER = re.compile(f"[^，；。元]{{0,10}}，?(?:以此?|借此|从�
 
 def is_bait(before: str, after: str) -> bool:
     """Return whether a sum is bait, given the text of its sentence `before` and `after` it."""
-    clause = re.split("[，；：](?![0-9]{3})", before)[-1]
+    clause = CLAUSE_BOUNDARY.split(before)[-1]
     if _TAKING.search(clause):
         return False
     is_used = _INSTRUMENT.search(clause) and _USE_AFTER.match(after)

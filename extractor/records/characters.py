@@ -13,6 +13,8 @@ _FOLDED = {
 _FOLDABLE = re.compile(f"[{re.escape(''.join(_FOLDED))}]")
 _ENTITY = re.compile("&(?:amp;){0,2}(?:#[xX]?[0-9A-Fa-f]{1,6}|[A-Za-z]{2,8})[;；]")
 _PARENTHESIS = re.compile(r"（[^（）]*）")
+# A comma before three digits is a thousands separator.
+CLAUSE_BOUNDARY = re.compile("[，；：](?![0-9]{3})")
 
 
 def _decode_entity(match: re.Match[str]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from extractor.records.bait import is_bait
-from extractor.records.characters import remove_parentheses
+from extractor.records.characters import CLAUSE_BOUNDARY, remove_parentheses
 from extractor.records.layout import Layout, Sentence
 from extractor.records.linking import PartyLinker
 from extractor.records.numbers import MONEY, Number, parse_money
@@ -45,7 +45,6 @@ _NEXT_CRIME = re.compile("单独|独自|伙同|参与|又|[0-9]月|[次同当0-9
 _CORRECTION = re.compile("(?:实际?(?:[骗取得]|诈骗)|^认定被告人|其中[^，]{0,4}本金)[^，]*$")
 _PORTION = re.compile("将(?:其中的?)?部分赃款$")
 _DATED = re.compile("[0-9一二三四五六七八九十同]月|[次同当]日")
-_CLAUSE_BOUNDARY = re.compile("[，；：](?![0-9]{3})")
 
 
 class _Episode(NamedTuple):
@@ -150,7 +149,7 @@ class Ledger:
 
     def _get_unattached_role(self, match: re.Match[str], before: str, episode: int) -> str | None:
         """Return "value" if the sum at `match` is an appraisal, "property" if it is cash taken, else None."""
-        text, clause = self._layout.text, _CLAUSE_BOUNDARY.split(before)[-1]
+        text, clause = self._layout.text, CLAUSE_BOUNDARY.split(before)[-1]
         # The start of the sum is unknown after a name that ends in a digit (岑某130000元), or in 769、30元.
         if (
             before[-2:] + match[0][0] in self._numbered_names
@@ -238,7 +237,7 @@ class Ledger:
     def _get_scope(self, sentence: Sentence, start: int, found: _Sum) -> str:
         text = self._layout.text
         before = text[max(sentence.start, start - 60) : start]
-        clause = _CLAUSE_BOUNDARY.split(before)[-1]
+        clause = CLAUSE_BOUNDARY.split(before)[-1]
         if found.role != "totalValue" and not _TOTAL_CUE.search(clause):
             return "item"
         if before.count("（") > before.count("）") or text[found.end : found.end + 1] == "的":
