@@ -45,6 +45,7 @@ _ALREADY_CONSIDERED = re.compile(
 _REQUEST = re.compile("从轻|减轻|缓刑|过重|从宽|免[予除于]|改判")
 _BLANKET_REJECTION = re.compile("上诉(?:理由|意见)|辩护(?:意见|理由)|辩解")
 _FORMAL_CONFESSION = re.compile("(?<!不)(?:构成|[系属是]|具有)坦白")
+_SURRENDER = re.compile("自首|投案|(?:主动|自动|自行|通知|传唤)后?到")
 _PLEA = re.compile("认罪、?认罚|具结")
 # A ruling answers an argument that was recited at most this many clauses earlier.
 _MAXIMUM_RULING_DISTANCE = 60
@@ -55,8 +56,8 @@ class Circumstances:
     found: set[str] = field(default_factory=set)
     rejected: set[str] = field(default_factory=set)
     plea_procedure: bool = False
-    # The court rules 坦白 in so many words, which it may do for one charge and find 自首 for another.
-    has_formal_confession: bool = False
+    # The court rules on a confession by itself, which it may do for one charge and find 自首 for another.
+    has_separate_confession: bool = False
 
 
 class _Point(NamedTuple):
@@ -184,6 +185,16 @@ def _read_plea_procedure(clause: Clause, results: dict[str, Circumstances]) -> N
             results[name].plea_procedure = True
 
 
+def _is_separate_confession(clause: Clause, points: Sequence[_Point]) -> bool:
+    """Return whether `clause` names 坦白, or tells a confession that earns leniency without a surrender."""
+    if _FORMAL_CONFESSION.search(clause.text):
+        return True
+    if not any(point.circumstance == "confession" and not point.is_denied for point in points):
+        return False
+    ruling = next((part for part in clause.sentence.text.split("；") if clause.text.rstrip("；") in part), "")
+    return "从轻" in ruling and not _SURRENDER.search(ruling)
+
+
 def find_circumstances(
     clauses: Sequence[Clause], charges: dict[str, str], is_claim_adopted: bool
 ) -> dict[str, Circumstances]:
@@ -213,9 +224,9 @@ def find_circumstances(
             )
         points = list(_find_points(clause, applicable, defendants)) if applicable else []
         deliberation.read_clause(clause, points, is_claim_adopted)
-        if sentence.section == "reasoning" and not clause.is_argued and _FORMAL_CONFESSION.search(clause.text):
+        if sentence.section == "reasoning" and not clause.is_argued and _is_separate_confession(clause, points):
             for name in clause.get_subjects(len(clause.text)):
-                results[name].has_formal_confession = True
+                results[name].has_separate_confession = True
         _read_plea_procedure(clause, results)
     for keys, attribute in ((deliberation.get_found(), "found"), (deliberation.get_rejected(), "rejected")):
         for name, circumstance in keys:

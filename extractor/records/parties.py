@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -15,6 +14,7 @@ from extractor.records.leniency import find_leniencies
 from extractor.records.linking import PartyLinker
 from extractor.records.numbers import Number
 from extractor.records.physical_state import find_blood_alcohol, find_injuries
+from extractor.records.prior_convictions import find_convicted_before
 from extractor.records.recommendations import find_recommendations
 from extractor.records.roster import Roster
 from extractor.records.rulings import FinalRuling
@@ -24,23 +24,8 @@ from ontology.party import Conviction, Party
 from ontology.schema import Ontology
 from ontology.trees import EventTrees, Node
 
-_PRIOR_CONVICTION = re.compile("判处|判刑|刑满释放|免[予于]刑事|因犯[^，。]{2,20}罪[^。]{0,40}(?:有期徒刑|拘役)")
-_THIS_CASE = re.compile("因本案[^。；]*判处|一案|不服")
-
-
-def _find_convicted_before(layout: Layout, roster: Roster) -> set[str]:
-    """Return the defendants whose entry in the list of parties tells an earlier conviction."""
-    introductions = sorted((start, name) for name, start in roster.introductions.items())
-    convictions = [
-        sentence.start
-        for sentence in layout.get_sentences("parties")
-        if _PRIOR_CONVICTION.search(sentence.text) and not _THIS_CASE.search(sentence.text)
-    ]
-    return {
-        name
-        for (start, name), (end, _) in pairwise([*introductions, (len(layout.text), "")])
-        if any(start <= offset < end for offset in convictions)
-    }
+# These offences follow another person's crime, so its victim's fault does not bear on them.
+_ACCESSORY_OFFENCE = re.compile("窝藏|包庇|掩饰|隐瞒|帮助毁灭|帮助伪造")
 
 
 def _get_charges(
@@ -58,10 +43,12 @@ def _settle_circumstances(result: Circumstances, charges: Sequence[str], has_pri
     found = result.found
     if has_prior_conviction or "recidivist" in found:
         found.add("priorConviction")
-    if "surrender" in found and not (result.has_formal_confession and len(charges) > 1):
+    if "surrender" in found and not (result.has_separate_confession and len(charges) > 1):
         found.discard("confession")
     if list(charges) == ["危险驾驶罪"] and "causedAccident" not in found:
         found.discard("fled")
+    if charges and all(map(_ACCESSORY_OFFENCE.match, charges)):
+        found.discard("victimFault")
     if result.plea_procedure:
         found.add("guiltyPlea")
     # Paying for what was stolen or swindled is restitution, whatever the court calls it.
@@ -108,7 +95,7 @@ def build_criminal_parties(
     circumstances = find_circumstances(clauses, joined_charges, is_adopted or has_lower_court)
     upheld_names = {name for name, final in rulings.items() if not final.is_restated}
     leniencies = find_leniencies(clauses, has_lower_court, upheld_names)
-    convicted_before = _find_convicted_before(layout, roster) if instance != "enforcement" else set()
+    convicted_before = find_convicted_before(layout, roster, charges, instance) if instance != "enforcement" else set()
     is_driving = re.search("驾驶|交通肇事|危险方法", "".join(joined_charges.values())) or not rulings
     alcohol_levels = find_blood_alcohol(layout, roster) if is_driving else {}
     injuries = find_injuries((*trees.events, *trees.mentions), layout, linker)

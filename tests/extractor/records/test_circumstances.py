@@ -137,3 +137,51 @@ def test_appeal_adopts_the_lower_courts_opinion_but_not_its_orders():
         "{reasoning}本院认为，原判正确，裁定如下：\n{verdict}驳回上诉，维持原判。"
     )
     assert (get_party(record).found, get_party(record).leniency) == (("confession",), "lighter")
+
+
+@pytest.mark.parametrize(
+    ("entry", "is_prior"),
+    [
+        ("因涉嫌盗窃被逮捕。2019年因犯盗窃罪被判处有期徒刑一年。", False),
+        ("因涉嫌盗窃被逮捕，现已刑满释放。", False),
+        ("2015年因犯盗窃罪被判处拘役五个月。因本案于2019年被逮捕。", True),
+        ("2015年因犯赌博罪被判处拘役五个月。", True),
+        ("2015年因犯盗窃罪被判处拘役五个月。2019年因犯盗窃罪被判处有期徒刑一年。", True),
+    ],
+)
+def test_retried_conviction_is_not_a_prior_one(entry, is_prior):
+    record = parse_record(
+        "{header}松溪岭县人民法院\n刑事判决书\n（2021）某0301刑再1号\n"
+        f"{{parties}}原审被告人裴某，男。{entry}\n{{reasoning}}本院再审认为，原判量刑不当，判决如下：\n"
+        "{verdict}原审被告人裴某犯盗窃罪，判处有期徒刑八个月。"
+    )
+    assert (record.instance, "priorConviction" in get_party(record).found) == ("retrial", is_prior)
+
+
+@pytest.mark.parametrize(
+    ("reasoning", "found"),
+    [
+        ("裴某在盗窃犯罪中系自首，可从轻处罚；在诈骗犯罪中如实供述，可从轻处罚。", ("surrender", "confession")),
+        ("裴某自动投案，如实供述，系自首，可从轻处罚。", ("surrender",)),
+    ],
+)
+def test_surrender_absorbs_only_the_confession_of_the_same_charge(reasoning, found):
+    orders = "被告人裴某犯盗窃罪，判处有期徒刑一年；犯诈骗罪，判处有期徒刑一年，决定执行有期徒刑一年六个月。"
+    assert get_party(parse_judgment(orders, reasoning=reasoning)).found == found
+
+
+def test_victim_fault_does_not_count_for_harbouring():
+    record = parse_judgment(
+        "被告人裴某犯故意伤害罪，判处有期徒刑三年。被告人屠某犯窝藏罪，判处拘役五个月。",
+        names=("裴某", "屠某"),
+        reasoning="被害人对案件的发生有过错。",
+    )
+    assert [party.found for party in record.parties] == [("victimFault",), ()]
+
+
+@pytest.mark.parametrize(
+    "reasoning",
+    ["裴某将所购的30克海洛因退还给卖家。", "损失根据双方过错程度分担。", "被害人不追究被告人裴某的过错行为。"],
+)
+def test_similar_wording_is_no_circumstance(reasoning):
+    assert get_party(parse_judgment(charge="贩卖毒品罪", reasoning=reasoning)).found == ()
