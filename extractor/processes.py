@@ -11,7 +11,7 @@ from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
 from typing import TypeVar
 
-from extractor.runtime import reduce_garbage_collection
+from extractor.runtime import configure_process
 from ontology.errors import KnowledgeBaseError
 
 Item = TypeVar("Item")
@@ -63,6 +63,6 @@ def _initialize_worker(parent_id: int) -> None:
             time.sleep(1)
         os._exit(1)
 
-    reduce_garbage_collection()
+    configure_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch_parent, daemon=True).start()

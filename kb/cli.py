@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from extractor.runtime import reduce_garbage_collection
+from extractor.runtime import configure_process
 from kb.output import print_message
 from ontology.errors import KnowledgeBaseError
 
@@ -38,7 +38,7 @@ BROKEN_PIPE_EXIT_CODE = 141
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run `kb` with `arguments` (default: the command line) and return the exit code."""
     if arguments is None:
-        reduce_garbage_collection()
+        configure_process()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -9,6 +9,7 @@ from pathlib import Path
 from types import MethodType
 from typing import TYPE_CHECKING, Any, Self
 
+from extractor.runtime import hide_modules
 from kb.extraction import PathLike
 from loaders.graph.engine import GraphEngine, ProgressCallback
 from loaders.graph.read_only import parse_read_query
@@ -106,7 +107,9 @@ class KnowledgeBase:
     def graph(self) -> GraphEngine:
         with self._initialization_lock:
             if self._graph is None and self.neo4j_uri:
-                from loaders.graph.server import Neo4jGraph
+                # These would take two thirds of the driver's import time.
+                with hide_modules("numpy", "pandas", "pyarrow"):
+                    from loaders.graph.server import Neo4jGraph
 
                 self._graph = Neo4jGraph(self.neo4j_uri, self.store)
             elif self._graph is None:

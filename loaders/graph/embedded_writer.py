@@ -2,7 +2,7 @@
 
 import glob
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,7 @@ MINIMUM_BUFFER_BYTES = 320 << 20
 # A checkpoint holds the old and the new copy of one column of a node group's edges, uncompressed and with gaps.
 BUFFER_BYTES_PER_EDGE = 48
 MAXIMUM_KEYS_PER_STATEMENT = 20_000
+SMALL_TABLE_ROW_COUNT = 20_000
 # A generous estimate, from which the limit on file size follows.
 BYTES_PER_JUDGMENT = 20_000
 
@@ -62,16 +63,20 @@ def write_snapshot(
             rows = _merge_shared_nodes(connection, rows, deleted_counts)
         staged_paths, row_counts = _stage_rows(rows, staging_directory)
         pyarrow.default_memory_pool().release_unused()
-        tables: tuple[Table, ...] = (*schema.NODE_TABLES, *schema.EDGE_TABLES)
-        for table in tables:
-            edge_count = row_counts[table] + _count_edges(connection, table) if isinstance(table, EdgeTable) else 0
-            buffer_bytes = BUFFER_BYTES_PER_EDGE * edge_count
-            for staged_path in staged_paths[table]:
-                # Closing the database releases the pages that the previous COPY cached.
-                if len(staged_paths[table]) > 1 or buffer_bytes > MINIMUM_BUFFER_BYTES:
-                    connection = reopen_database(buffer_bytes)
-                _copy_file(connection, table, staged_path)
-                staged_path.unlink()
+        table_groups: tuple[Sequence[Table], ...] = (schema.NODE_TABLES, schema.EDGE_TABLES)
+        for tables in table_groups:
+            # In an existing graph, one checkpoint for several tables would double the file's size.
+            if changed_ids is None:
+                small_tables = [table for table in tables if row_counts[table] <= SMALL_TABLE_ROW_COUNT]
+                _copy_together(connection, {table: staged_paths.pop(table, []) for table in small_tables})
+            for table in filter(staged_paths.get, tables):
+                edge_count = row_counts[table] + _count_edges(connection, table) if isinstance(table, EdgeTable) else 0
+                buffer_bytes = BUFFER_BYTES_PER_EDGE * edge_count
+                for staged_path in staged_paths[table]:
+                    # Closing the database releases the pages that the previous COPY cached.
+                    if len(staged_paths[table]) > 1 or buffer_bytes > MINIMUM_BUFFER_BYTES:
+                        connection = reopen_database(buffer_bytes)
+                    _copy_file(connection, table, staged_path)
         if deleted_counts is not None:
             _delete_unreferenced_nodes(connection)
 
@@ -205,6 +210,15 @@ def _convert_rows(table: Table, rows: Sequence[Row]) -> pyarrow.Table:
     return pyarrow.table({name: pyarrow.array(values, _ARROW_TYPES[type_]) for (name, type_), values in columns})
 
 
+def _copy_together(connection: ladybug.Connection, staged_paths: Mapping[Table, Sequence[Path]]) -> None:
+    """Copy in one transaction. Each commit of a COPY is a checkpoint, which takes longer than a small table."""
+    connection.execute("BEGIN TRANSACTION")
+    for table, paths in staged_paths.items():
+        for path in paths:
+            _copy_file(connection, table, path)
+    connection.execute("COMMIT")
+
+
 def _copy_file(connection: ladybug.Connection, table: Table, path: Path) -> None:
     # COPY reads its path as a glob pattern.
     literal = glob.escape(path.as_posix()).replace("\\", "\\\\").replace("'", "\\'")
@@ -215,3 +229,4 @@ def _copy_file(connection: ladybug.Connection, table: Table, path: Path) -> None
         connection.execute(
             f"COPY {table.type} FROM '{literal}' (from='{table.source.label}', to='{table.target.label}')"
         )
+    path.unlink()
