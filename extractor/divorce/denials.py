@@ -20,8 +20,7 @@ def qualify_events(statements: Sequence[Statement]) -> Iterator[Node]:
         for event in map(_drop_false_negations, statement.events):
             is_reported = find_report(statement, event) is not None
             if not is_reported and statement.speaker == COURT and _is_proved(statement, event):
-                arguments = tuple(node for node in event.arguments if node.role != "negation")
-                yield replace(event, arguments=arguments, negated=False)
+                yield _remove_negations(event, event.get_arguments("negation"))
                 continue
             if not event.negated and (span := _find_denial(statement, event, is_reported)):
                 text = statement.record.text[span[0] : span[1]]
@@ -35,11 +34,13 @@ def qualify_events(statements: Sequence[Statement]) -> Iterator[Node]:
 
 
 def _drop_false_negations(event: Node) -> Node:
-    arguments = tuple(
-        node for node in event.arguments if node.role != "negation" or has_cue("denial.word", node.text or "")
-    )
-    if arguments == event.arguments:
-        return event
+    false_negations = [node for node in event.get_arguments("negation") if not has_cue("denial.word", node.text)]
+    return _remove_negations(event, false_negations) if false_negations else event
+
+
+def _remove_negations(event: Node, negations: Sequence[Node]) -> Node:
+    """Return `event` without the arguments `negations`. It stays negated only if it has another."""
+    arguments = tuple(node for node in event.arguments if node not in negations)
     return replace(event, arguments=arguments, negated=any(node.role == "negation" for node in arguments))
 
 
@@ -74,7 +75,7 @@ def _find_denial(statement: Statement, event: Node, is_reported: bool) -> tuple[
     clause = statement.quote("", event.start, event.end)
     for cue in ("denial.before", "denial.unproved"):
         prefix = get_cue(cue).search(text, clause.start, event.start)
-        if prefix and "破裂" not in prefix[0]:
+        if prefix and not has_cue("denial.of_breakdown", prefix[0]):
             return prefix.span(str(prefix.lastgroup))
     is_listed = get_cue("denial.list_end").match(text, event.end, statement.end)
     if is_listed and (prefix := get_cue("denial.unproved_list").search(text, statement.start, event.start)):
