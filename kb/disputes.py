@@ -22,7 +22,11 @@ MAXIMUM_DOCUMENT_COUNT = 20
 
 def analyse_stored_case(knowledge_base: "KnowledgeBase", reference: str, *references: str) -> Dispute:
     """Return the masked dispute of the stored documents, named by id or case number, of one divorce case."""
-    records = [knowledge_base.get_record(name) for name in dict.fromkeys((reference, *references))]
+    return analyse_case([knowledge_base.get_record(name) for name in dict.fromkeys((reference, *references))])
+
+
+def analyse_case(records: Sequence[Record]) -> Dispute:
+    """Return the dispute of the masked `records`. Raise KnowledgeBaseError unless they can be of one divorce case."""
     for record in records:
         if record.cause != CAUSE:
             raise KnowledgeBaseError(f"{record.id}: not a divorce case. Use `kb show` for its events.")

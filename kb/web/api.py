@@ -10,6 +10,7 @@ from fastapi import APIRouter, Body, Query, Request, Response, UploadFile
 from msgspec import Struct
 
 from kb import exports
+from kb.disputes import analyse_case
 from kb.retrieval.comparison import Comparison, compare_records, list_charges
 from kb.retrieval.report import build_report
 from kb.retrieval.report_formats import render_report
@@ -83,16 +84,9 @@ def get_overview(workspace: p.WorkspaceParameter) -> Response:
 
 
 @router.get("/judgments", **_describe_response(collection.Listing))
-def list_judgments(
-    workspace: p.WorkspaceParameter,
-    filters: p.FiltersParameter,
-    q: p.Expression = "",
-    section: p.SectionName = "",
-    refused: p.Refused = False,
-    page: p.Page = 1,
-) -> Response:
+def list_judgments(workspace: p.WorkspaceParameter, search: p.SearchParameter, page: p.Page = 1) -> Response:
     """List or search the judgments, newest first, 20 to a page."""
-    return create_json_response(collection.list_judgments(workspace.knowledge_base, filters, page, q, section, refused))
+    return create_json_response(collection.list_judgments(workspace.knowledge_base, search, page))
 
 
 @router.get("/judgment", **_describe_response(Judgment, "html"))
@@ -107,9 +101,9 @@ def get_judgment(
 
 
 @router.get("/issues", **_describe_response(Dispute))
-def get_issues(workspace: p.WorkspaceParameter, case: p.CaseParameter) -> Response:
-    """Return a stored divorce case's issues, legal tests and timeline."""
-    return create_json_response(workspace.knowledge_base.issues(case.record.id))
+def get_issues(case: p.CaseParameter) -> Response:
+    """Return a divorce case's issues, legal tests and timeline."""
+    return create_json_response(analyse_case([case.record]))
 
 
 @router.get("/attention", **_describe_response(EdgeExplanation))

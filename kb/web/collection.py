@@ -85,6 +85,15 @@ class Listing(Struct, frozen=True, rename="camel"):
     is_complete: bool
 
 
+class Search(NamedTuple):
+    """An empty `expression` matches every judgment, and an empty `section` stands for the whole text."""
+
+    filters: Filters
+    expression: str
+    section: str
+    refused: bool
+
+
 class ReadLimits(NamedTuple):
     """A search for refusals stops after more than `refusal_count` of them, or after `judgment_count` judgments."""
 
@@ -140,18 +149,13 @@ def compute_overview(knowledge_base: KnowledgeBase) -> Overview:
 
 
 def list_judgments(
-    knowledge_base: KnowledgeBase,
-    filters: Filters,
-    page: int,
-    expression: str,
-    section: str,
-    refused: bool,
-    limits: ReadLimits | None = None,
+    knowledge_base: KnowledgeBase, search: Search, page: int, limits: ReadLimits | None = None
 ) -> Listing:
-    """Return page `page` of the judgments that match `filters` and the search `expression`, which may be empty.
+    """Return page `page` of the judgments that match `search`.
 
     A search for refusals reads each matching judgment. `limits` lets it stop earlier.
     """
+    filters, expression, section, refused = search
     phrases = list_positive_phrases(parse_expression(expression)) if expression.strip() else None
     sections = (section,) if section else ()
     if section and section not in load_ontology().sections:
@@ -159,11 +163,11 @@ def list_judgments(
     judgment_ids, excluded = _select_ids(knowledge_base, filters)
     refusals: dict[str, Passage] = {}
     is_complete = True
-    if phrases is not None and refused:
-        refusals, is_complete = _find_refusals(knowledge_base, expression, sections, filters, limits)
-        judgment_ids = list(refusals)
-    elif phrases is not None:
+    if phrases is not None:
         judgment_ids = _search_ids(knowledge_base, expression, sections, filters)
+        if refused:
+            refusals, is_complete = _find_refusals(knowledge_base, judgment_ids, tuple(phrases), limits)
+            judgment_ids = list(refusals)
     page_count = max(1, math.ceil(len(judgment_ids) / PAGE_SIZE))
     page = min(page, page_count) if is_complete else page
     judgments = []
@@ -208,25 +212,28 @@ def _search_ids(
     return list(filter(matched_ids.__contains__, judgment_ids))
 
 
-@_cache_by_revision
 def _find_refusals(
-    knowledge_base: KnowledgeBase,
-    expression: str,
-    sections: tuple[str, ...],
-    filters: Filters,
-    limits: ReadLimits | None,
+    knowledge_base: KnowledgeBase, judgment_ids: list[str], phrases: tuple[str, ...], limits: ReadLimits | None
 ) -> tuple[dict[str, Passage], bool]:
-    """Return the refusals, newest first, and whether they are all."""
-    phrases = list_positive_phrases(parse_expression(expression))
-    judgment_ids = _search_ids(knowledge_base, expression, sections, filters)
+    """Return the refusals of `phrases` in the order of `judgment_ids`, and whether they are all."""
+    cached_refusals = _get_refusal_cache(knowledge_base, phrases)
     refusals: dict[str, Passage] = {}
-    for read_count, record in enumerate(knowledge_base.store.iter_records(judgment_ids)):
+    for read_count, judgment_id in enumerate(judgment_ids):
         is_full = limits and len(refusals) > limits.refusal_count and read_count >= MINIMUM_READ_COUNT
         if is_full or (limits and read_count == limits.judgment_count):
             return refusals, False
-        if refusal := find_first_refusal(mask_record(record), phrases):
-            refusals[record.id] = refusal
+        if judgment_id not in cached_refusals:
+            record = knowledge_base.store.get_record(judgment_id)
+            cached_refusals[judgment_id] = find_first_refusal(mask_record(record), phrases) if record else None
+        if refusal := cached_refusals[judgment_id]:
+            refusals[judgment_id] = refusal
     return refusals, True
+
+
+@_cache_by_revision
+def _get_refusal_cache(knowledge_base: KnowledgeBase, phrases: tuple[str, ...]) -> dict[str, Passage | None]:
+    """Return the dict that `_find_refusals` fills by judgment id, so that later requests read no judgment again."""
+    return {}
 
 
 @_cache_by_revision

@@ -124,29 +124,28 @@ def show_comparison(request: Request, workspace: p.WorkspaceParameter, first: st
 
 
 @router.get("/judgments")
-@router.get("/fragments/listing")
 def show_collection(
-    request: Request,
-    workspace: p.WorkspaceParameter,
-    filters: p.FiltersParameter,
-    q: p.Expression = "",
-    section: str = "",
-    refused: bool = False,
-    page: p.Page = 1,
+    request: Request, workspace: p.WorkspaceParameter, search: p.SearchParameter, page: p.Page = 1
 ) -> Response:
-    """A slow search for refusals shows its first results, and the fragment then fills the page."""
-    is_fragment = request.url.path != "/judgments"
+    """A slow search for refusals shows its first results, and `show_listing` then fills the page."""
     overview = collection.compute_overview(workspace.knowledge_base)
-    limits = collection.ReadLimits(page * collection.PAGE_SIZE, None if is_fragment else FIRST_READ_COUNT)
+    limits = collection.ReadLimits(page * collection.PAGE_SIZE, FIRST_READ_COUNT)
     try:
-        listing = collection.list_judgments(workspace.knowledge_base, filters, page, q, section, refused, limits)
+        listing = collection.list_judgments(workspace.knowledge_base, search, page, limits)
     except KnowledgeBaseError as error:
-        if is_fragment:
-            raise
         return render_form_error(request, "collection.html", error, listing=None, overview=overview)
-    is_pending = not listing.is_complete and listing.total <= page * collection.PAGE_SIZE
-    template = "listing.html" if is_fragment else "collection.html"
-    return render_page(request, template, listing=listing, overview=overview, is_pending=is_pending)
+    is_pending = not listing.is_complete and listing.total <= limits.refusal_count
+    return render_page(request, "collection.html", listing=listing, overview=overview, is_pending=is_pending)
+
+
+@router.get("/fragments/listing")
+def show_listing(
+    request: Request, workspace: p.WorkspaceParameter, search: p.SearchParameter, page: p.Page = 1
+) -> Response:
+    overview = collection.compute_overview(workspace.knowledge_base)
+    limits = collection.ReadLimits(page * collection.PAGE_SIZE, None)
+    listing = collection.list_judgments(workspace.knowledge_base, search, page, limits)
+    return render_page(request, "listing.html", listing=listing, overview=overview, is_pending=False)
 
 
 @router.get("/graph")

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Query, Request
 from pydantic import BeforeValidator, FiniteFloat
 
+from kb.web.collection import Search
 from kb.web.translation import Translator
 from kb.web.uploads import JobQueue
 from kb.web.workspace import Case, Workspace
@@ -75,3 +76,12 @@ SectionName = Annotated[str, Query(description="Search only this section, such a
 Refused = Annotated[bool, Query(description="Only where the court refused the argument that `q` names.")]
 ParentOffset = Annotated[int, Query(description="The start offset of the edge's parent.")]
 ChildOffset = Annotated[int, Query(description="The start offset of the edge's child.")]
+
+
+async def parse_search(
+    filters: FiltersParameter, q: Expression = "", section: SectionName = "", refused: Refused = False
+) -> Search:
+    return Search(filters, q, section, refused)
+
+
+SearchParameter = Annotated[Search, Depends(parse_search)]

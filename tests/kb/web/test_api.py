@@ -14,7 +14,7 @@ from kb.web import workspace
 from kb.web.rendering import build_url
 from kb.web.uploads import SavedFiles
 from tests.kb.retrieval.cases import make_case
-from tests.kb.web.cases import FACTS, FORMULA, IDENTITY_NUMBER, MARKUP_ID
+from tests.kb.web.cases import FACTS, FORMULA, IDENTITY_NUMBER, MARKUP_ID, make_divorce
 from tests.kb.web.conftest import create_client, upload_files
 
 
@@ -113,6 +113,14 @@ def test_the_ontology_is_json_or_turtle(client):
 def test_issues_are_those_of_a_divorce(client):
     assert client.get("/api/issues?id=divorce").json()["divorceGranted"] is True
     assert "not a divorce case" in client.get("/api/issues?id=case-1").json()["error"]
+
+
+def test_a_draft_has_the_issues_of_the_stored_judgment(client, larceny_extractor, monkeypatch):
+    divorce = make_divorce()
+    monkeypatch.setattr(larceny_extractor, "extract", lambda documents: [divorce])
+    draft = client.post("/api/drafts", json={"text": divorce.text}).json()
+    dispute = client.get("/api/issues", params={"id": draft["id"]}).json()
+    assert dispute["issues"] and dispute == client.get("/api/issues?id=divorce").json()
 
 
 @pytest.mark.parametrize("path", ["/api/queries/repeat-offenders?", "/api/table?unit=defendant&"])

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from kb.retrieval.refusals import find_first_refusal
 from kb.web.rendering import build_url
 from queries.catalog import list_queries
 from tests.kb.retrieval.cases import make_case
@@ -139,3 +140,25 @@ def test_search_for_refusals_stops_reading_when_the_page_is_full(embedded_knowle
     assert "Judgments: at least 3," in pages[0]
     assert "Judgments: 5," in pages[2]
     assert (listing["total"], listing["isComplete"]) == (5, True)
+
+
+def test_listing_fragment_continues_a_search_for_refusals(embedded_knowledge_base, monkeypatch):
+    read_ids = []
+
+    def track_refusal(record, phrases):
+        read_ids.append(record.id)
+        return find_first_refusal(record, phrases)
+
+    monkeypatch.setattr("kb.web.collection.find_first_refusal", track_refusal)
+    monkeypatch.setattr("kb.web.pages.FIRST_READ_COUNT", 2)
+    refusal = "本院认为，被告人不构成自首。"
+    embedded_knowledge_base.ingest_documents(make_case(n, reasoning=refusal) for n in range(4))
+    search = {"q": "自首", "refused": "true"}
+    with create_client(embedded_knowledge_base) as client:
+        page = client.get("/judgments", params=search).text
+        assert page.count("<article>") == 2 and 'data-fragment="/fragments/listing?' in page
+        fragment = client.get("/fragments/listing", params=search).text
+        assert fragment.count("<article>") == 4 and 'role="status"' not in fragment
+        assert read_ids == ["case-0", "case-1", "case-2", "case-3"]
+        embedded_knowledge_base.ingest_documents([make_case(0, reasoning="本院认为，被告人系自首。")])
+        assert client.get("/api/judgments", params=search).json()["total"] == 3
