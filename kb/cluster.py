@@ -202,7 +202,7 @@ def _write_shard(path: Path, shard: bytes) -> None:
         partial_path.write_bytes(shard)
         partial_path.replace(path)
     except OSError as error:
-        raise KnowledgeBaseError(f"{path}: cannot write ({error.strerror}). Check the disk and --shards.") from None
+        raise KnowledgeBaseError(f"{path}: cannot write ({error.strerror}). Check the free disk space.") from None
 
 
 def _summarise_error(error: BaseException) -> str:

@@ -57,6 +57,7 @@ class KnowledgeBase:
 
     def __init__(self, directory: PathLike, neo4j: str | None = None) -> None:
         self.directory = Path(directory).expanduser().absolute()
+        self.text_index_path = self.directory / "text_index.sqlite"
         self.neo4j_uri = neo4j or None
         self._store: RecordStore | None = None
         self._graph: GraphEngine | None = None
@@ -216,11 +217,11 @@ class KnowledgeBase:
             self.graph.get_revision()
             store.write_records(removed_ids=judgment_ids)
             self.graph.update()
-            if (index_path := self.directory / "text_index.sqlite").exists():
+            if self.text_index_path.exists():
                 from loaders.text_index import TextIndex
 
                 # The index holds a copy of the text, which would otherwise stay until the next search.
-                TextIndex(index_path, store).update()
+                TextIndex(self.text_index_path, store).update()
         return judgment_ids
 
     def rebuild(self, on_progress: ProgressCallback | None = None) -> int:

@@ -1,7 +1,5 @@
 """The outcome of each input of one ingest. It is kept in a temporary file, so memory does not grow with the run."""
 
-import csv
-import io
 import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from kb.output import encode_json, open_output
+from loaders.exports.table_formats import write_csv_rows
 from ontology.errors import KnowledgeBaseError
 from ontology.record import Failure
 
@@ -83,14 +82,7 @@ class Manifest:
         """Write the entries in input order: as CSV if `path` ends in .csv, else as JSON Lines."""
         rows = self._execute(f"SELECT {', '.join(Entry._fields)} FROM entries ORDER BY rowid")
         with open_output(path) as stream:
-            if path.suffix.lower() != ".csv":
+            if path.suffix.lower() == ".csv":
+                write_csv_rows(Entry._fields, rows, stream)
+            else:
                 stream.writelines(f"{encode_json(Entry(*row)._asdict())}\n".encode() for row in rows)
-                return
-            with io.TextIOWrapper(stream, encoding="utf-8-sig", newline="") as text_stream:
-                writer = csv.writer(text_stream)
-                writer.writerow(Entry._fields)
-                writer.writerows(map(_escape_formula, row) for row in rows)
-
-
-def _escape_formula(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value

@@ -38,6 +38,10 @@ ParserOption = Annotated[
     typer.Option("--parser", metavar="NAME", help="An LTP checkpoint (hub name or directory) to parse with."),
 ]
 DeviceOption = Annotated[str, typer.Option("--device", metavar="DEVICE", help="auto, cpu or cuda.")]
+OntologyOption = Annotated[
+    list[Path] | None,
+    typer.Option("--ontology", metavar="FILE", help="A Turtle file that defines a new cause; repeatable."),
+]
 TextColumnOption = Annotated[
     str | None, typer.Option("--text-column", metavar="NAME", help="The column of a table that holds the text.")
 ]

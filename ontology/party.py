@@ -55,3 +55,9 @@ class Party(Struct, frozen=True, kw_only=True, rename="camel"):
     leniency: str | None = None
     # The statutory 认罪认罚 procedure was applied.
     plea_procedure: bool = False
+
+    def list_convictions(self) -> list[Conviction]:
+        """Return `convictions`, then one with no sentence for each of `charges` that they lack."""
+        sentenced_charges = {conviction.charge for conviction in self.convictions}
+        unsentenced = [Conviction(charge=charge) for charge in self.charges if charge not in sentenced_charges]
+        return [*self.convictions, *unsentenced]

@@ -32,6 +32,11 @@ class Provision(Struct, frozen=True, kw_only=True):
     article: str
     paragraphs: tuple[int, ...] = ()
 
+    @property
+    def name(self) -> str:
+        """The key of its node in the graph, such as "中华人民共和国刑法 133-1"."""
+        return f"{self.law} {self.article}"
+
 
 class Feature(Struct, frozen=True, array_like=True):
     """A retrieval feature. `key` is "kind:value"; `weight` depends on this judgment alone."""

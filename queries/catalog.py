@@ -12,7 +12,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from ontology.errors import KnowledgeBaseError
-from queries.statements import CYPHER_DIRECTORY, Row, RunQuery, read_statement
+from queries.statements import CYPHER_DIRECTORY, read_statement
 
 _DECLARATION = re.compile(r"^// \$(\w+): (text|number|count)(?: = ([^;]*))?; (.*)$", re.MULTILINE)
 _EXPECTED_VALUES = {"number": "a number", "count": "a whole number from 1 to 1,000,000,000"}
@@ -78,9 +78,3 @@ def get_query(name: str) -> ReadyMadeQuery:
     cypher = read_statement(name)
     parameters = tuple(Parameter(match[1], match[2], match[3], match[4]) for match in _DECLARATION.finditer(cypher))
     return ReadyMadeQuery(name, cypher.partition("\n")[0].removeprefix("// "), parameters, cypher)
-
-
-def run_named_query(run_query: RunQuery, name: str, values: Mapping[str, Any] | None = None) -> list[Row]:
-    """Run the ready-made query `name`. `values` may be text, as on a command line."""
-    query = get_query(name)
-    return run_query(query.cypher, query.bind_parameters(values or {}))

@@ -18,12 +18,33 @@ def make_node(text, span, node_type, role=None, *arguments, **fields):
     return Node(role=role, type=node_type, start=start, end=start + len(span), text=span, arguments=arguments, **fields)
 
 
+def format_case_number(number):
+    return f"（2020）某0101刑初{number}号"
+
+
+def make_header_record(number, text, **fields):
+    """Return criminal judgment `number` of first instance, with its header fields, article 264 and `fields`."""
+    return Record(
+        id=f"case-{number}",
+        source=f"case-{number}.txt",
+        text=text,
+        model_version="test",
+        case_number=format_case_number(number),
+        court="某县人民法院",
+        court_level="basic",
+        date="2020-06-01",
+        cause="criminal",
+        instance="first",
+        provisions=(Provision(law="中华人民共和国刑法", article="264"),),
+        **fields,
+    )
+
+
 def make_record(number=1, *, value=None, suffix="", **fields):
     """Return theft judgment `number`, with id "case-<number>". `fields` replace the record's fields."""
     value = value or 1000 + number
-    case_number = f"（2020）某0101刑初{number}号"
     findings = f"2020年3月2日，被告人张某盗走李某的手机，价值{value}元。张某取得谅解。{suffix}"
-    text = f"某县人民法院\n刑事判决书\n{case_number}\n{findings}"
+    text = f"某县人民法院\n刑事判决书\n{format_case_number(number)}\n{findings}"
     value_node = make_node(text, f"{value}元", "ItemAttribute", "value", value=value)
     larceny_arguments = (
         make_node(text, "2020年3月2日", "Time", "time", value="2020-03-02"),
@@ -34,20 +55,11 @@ def make_record(number=1, *, value=None, suffix="", **fields):
     sentence = {"penalty": "有期徒刑", "months": 6 + number % 6, "fine": 2000, "amount": value}
     generator = random.Random(number)
     term_keys = sorted({f"term:词{generator.randrange(30)}" for _ in range(5)})
-    record = Record(
-        id=f"case-{number}",
-        source=f"case-{number}.txt",
-        text=text,
-        model_version="test",
-        case_number=case_number,
-        court="某县人民法院",
-        court_level="basic",
-        date="2020-06-01",
-        cause="criminal",
-        instance="first",
+    record = make_header_record(
+        number,
+        text,
         charges=("盗窃罪",),
         amount=value,
-        provisions=(Provision(law="中华人民共和国刑法", article="264"),),
         sections=(Section("findings", text.index(findings), len(text)),),
         parties=(
             Party(

@@ -17,11 +17,10 @@ from kb.commands.train import (
     LabelsArgument,
     MethodOption,
     MinutesOption,
-    OntologyOption,
     PedalOption,
     SeedOption,
 )
-from kb.options import DeviceOption, JsonOption, ModelOption
+from kb.options import DeviceOption, JsonOption, ModelOption, OntologyOption
 from kb.output import print_json, print_table, print_text
 from kb.training import read_corpus, read_labelled, show_training_progress
 from loaders.readers.alignment import predict_from_cleaned_text

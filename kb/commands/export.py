@@ -17,10 +17,6 @@ from queries.filters import Filters
 
 app = typer.Typer(no_args_is_help=True, help="Export the ontology, the graph or a table.")
 
-OntologyOption = Annotated[
-    list[Path] | None, Option("--ontology", metavar="FILE", help="A Turtle file that defines a new cause; repeatable.")
-]
-
 
 @app.command("ontology", epilog="Example: kb export ontology --format owl --out dhe.owl")
 def export_ontology(
@@ -29,7 +25,7 @@ def export_ontology(
         Option("--format", help="owl is RDF/XML; brat takes a directory as --out. Default: by --out's suffix, or ttl."),
     ] = None,
     out: options.OutOption = None,
-    ontology_paths: OntologyOption = None,
+    ontology_paths: options.OntologyOption = None,
     alignments: Annotated[bool, Option(help="Include the alignments with other ontologies.")] = True,
     directory: Annotated[Path | None, Option("--kb", hidden=True)] = None,
 ) -> None:
@@ -47,7 +43,7 @@ def export_graph(
     ] = None,
     out: options.OutOption = None,
     base_iri: Annotated[str | None, Option("--base", metavar="IRI", help="The start of RDF resources' IRIs.")] = None,
-    ontology_paths: OntologyOption = None,
+    ontology_paths: options.OntologyOption = None,
     directory: options.DirectoryOption = options.DEFAULT_DIRECTORY,
     neo4j: options.Neo4jOption = None,
 ) -> None:

@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from extractor.training.options import TrainingOptions
-from kb.options import DeviceOption
+from kb.options import DeviceOption, OntologyOption
 from kb.output import print_message
 from kb.training import read_corpus, read_labelled, show_training_progress
 from ontology.schema import load_ontology
@@ -18,7 +18,6 @@ LabelsArgument = Annotated[list[Path], typer.Argument(help="JSON Lines label fil
 CorpusOption = Annotated[
     list[Path] | None, Option("--corpus", help="Judgments: the texts of offset-only labels, and unlabelled text.")
 ]
-OntologyOption = Annotated[list[Path] | None, Option("--ontology", help="A Turtle file that defines a new cause.")]
 MethodOption = Annotated[str, Option("--method", help="pajhee, or two-step (Li et al.).")]
 EncoderOption = Annotated[
     str | None,
@@ -35,7 +34,7 @@ HierarchyOption = Annotated[bool, Option("--hierarchy/--no-hierarchy", help="Use
 PedalOption = Annotated[bool, Option("--pedal-attention/--no-pedal-attention", help="Use pedal attention.")]
 
 
-@app.command(epilog="Example: kb train labels/ --ontology lending.ttl --out lending-model")
+@app.command(epilog="Example: kb train examples/lending/train --ontology examples/lending/lending.ttl --out model")
 def train(
     labels: LabelsArgument,
     output_directory: Annotated[Path, Option("--out", metavar="DIR", help="The model directory to write.")],

@@ -193,7 +193,7 @@ def _describe_case(case: ReportCase) -> Iterator[Block]:
         yield Block("warning", "是否生效不明：本库无法确认该裁判已经生效，引用前请核实。")
     elif hit.finality == "partlyReversed":
         yield Block("warning", "该裁判已被部分改判，请以下列后续裁判为准。")
-    provisions = format_provisions(f"{provision.law} {provision.article}" for provision in record.provisions)
+    provisions = format_provisions(provision.name for provision in record.provisions)
     instances = (
         f"{other.court or ''}{other.case_number or other.id}（{FINALITY[other.finality].zh}）"
         f"{_join_statements(other.outcome)}"

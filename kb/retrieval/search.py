@@ -56,7 +56,7 @@ class SearchHits(list[SearchHit]):
 
 
 def open_text_index(knowledge_base: "KnowledgeBase") -> TextIndex:
-    return TextIndex(knowledge_base.directory / "text_index.sqlite", knowledge_base.store)
+    return TextIndex(knowledge_base.text_index_path, knowledge_base.store)
 
 
 def search_text(

@@ -70,7 +70,7 @@ def _list_shareable_nodes(record: Record, ontology: Ontology, translator: Transl
     """Return the charges, the types of the events found, the circumstances and the provisions of `record`."""
     event_types = [event.type for event in record.events if event.status == "found" and not event.negated]
     found = [name for party in record.parties for name in party.found]
-    provisions = [f"{provision.law} {provision.article}" for provision in record.provisions]
+    provisions = [provision.name for provision in record.provisions]
     labels = {
         "charge": {name: name for name in record.charges},
         "event": {n: translator.get_label(ontology.event_types[n]) for n in event_types if n in ontology.event_types},

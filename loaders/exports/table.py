@@ -12,6 +12,7 @@ from typing import Any
 
 import msgspec
 
+from loaders.graph.projection import format_party_key
 from loaders.store import StoredJudgment
 from ontology.masking import mask_record
 from ontology.namespaces import get_local_name
@@ -122,15 +123,12 @@ def _iter_observations(
         yield replace(whole, party=next(iter(defendants), None))
         return
     for party in defendants:
-        if party_ids is not None and f"{record.id}/p{record.parties.index(party) + 1}" not in party_ids:
+        if party_ids is not None and format_party_key(record.id, record.parties.index(party)) not in party_ids:
             continue
         if unit == "defendant":
             yield replace(whole, party=party)
             continue
-        # A charge whose own sentence is not stated still has a row, as it has an edge in the graph.
-        sentenced_charges = {conviction.charge for conviction in party.convictions}
-        unsentenced = [Conviction(charge=charge) for charge in party.charges if charge not in sentenced_charges]
-        for conviction in (*party.convictions, *unsentenced):
+        for conviction in party.list_convictions():
             if not charges or conviction.charge in charges:
                 yield replace(whole, party=party, conviction=conviction)
 
@@ -188,9 +186,7 @@ def _define_variables(unit: str, ontology: Ontology) -> list[_Variable]:
             _define("combinedFine", lambda row: row.party.fine, "number"),
             *details,
         ]
-    provisions = _define(
-        "provisions", lambda row: _join_values(f"{item.law} {item.article}" for item in row.record.provisions)
-    )
+    provisions = _define("provisions", lambda row: _join_values(item.name for item in row.record.provisions))
     injuries = [
         _define("injury", lambda row: next(iter(_list_injuries(row.record)), None)),
         _define("injuries", lambda row: _join_values(_list_injuries(row.record))),

@@ -4,7 +4,7 @@ import codecs
 import csv
 import datetime
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, BinaryIO
 
@@ -22,11 +22,15 @@ _EXCEL_ESCAPED = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9
 
 
 def write_csv(table: Table, stream: BinaryIO) -> None:
+    write_csv_rows([column.name for column in table.columns], table.rows, stream)
+
+
+def write_csv_rows(column_names: Iterable[str], rows: Iterable[Iterable[Any]], stream: BinaryIO) -> None:
     """Write UTF-8 with a byte order mark, without which Excel assumes the system's code page."""
     stream.write(codecs.BOM_UTF8)
     writer = csv.writer(codecs.getwriter("utf-8")(stream))
-    writer.writerow(column.name for column in table.columns)
-    writer.writerows(map(_format_csv_cell, row) for row in table.rows)
+    writer.writerow(column_names)
+    writer.writerows(map(_format_csv_cell, row) for row in rows)
 
 
 def _format_csv_cell(value: Any) -> Any:

@@ -120,16 +120,20 @@ def project_judgment(judgment: StoredJudgment, rows: Rows) -> None:
     for charge in dict.fromkeys(record.charges):
         _link_name(rows, schema.CONVICTS_OF, record.id, charge)
     for provision in record.provisions:
-        name = f"{provision.law} {provision.article}"
-        rows[schema.PROVISION].append((name, provision.law, provision.article))
-        rows[schema.CITES].append((record.id, name, provision.paragraphs))
+        rows[schema.PROVISION].append((provision.name, provision.law, provision.article))
+        rows[schema.CITES].append((record.id, provision.name, provision.paragraphs))
     weights = {feature.key: float(feature.weight) for feature in record.features}
     rows[schema.HAS_FEATURE] += [(record.id, key, weight) for key, weight in weights.items()]
-    party_keys = {party.id: f"{record.id}/p{number}" for number, party in enumerate(record.parties, 1)}
-    for number, party in enumerate(record.parties, 1):
-        _project_party(party, f"{record.id}/p{number}", record.id, rows)
+    party_keys = {party.id: format_party_key(record.id, index) for index, party in enumerate(record.parties)}
+    for index, party in enumerate(record.parties):
+        _project_party(party, format_party_key(record.id, index), record.id, rows)
     _project_trees(record, party_keys, rows)
     _project_issues(record, rows)
+
+
+def format_party_key(judgment_id: str, party_index: int) -> str:
+    """Return the `id` of the Party node for `parties[party_index]` of a judgment."""
+    return f"{judgment_id}/p{party_index + 1}"
 
 
 def _to_double(value: object) -> float | None:
@@ -166,14 +170,11 @@ def _project_party(party: Party, key: str, judgment_id: str, rows: Rows) -> None
         )
     )
     rows[schema.HAS_PARTY].append((judgment_id, key))
-    for conviction in party.convictions:
+    for conviction in party.list_convictions():
         amount, months, fine = map(_to_double, (conviction.amount, conviction.months, conviction.fine))
         _link_name(rows, schema.CONVICTED_OF, key, conviction.charge, amount, conviction.penalty, months, fine)
         for drug in conviction.drugs:
             _link_name(rows, schema.INVOLVES_DRUG, key, drug.substance, conviction.charge, _to_double(drug.grams))
-    for charge in party.charges:
-        if all(conviction.charge != charge for conviction in party.convictions):
-            _link_name(rows, schema.CONVICTED_OF, key, charge, None, None, None, None)
     for accepted, names in ((True, party.found), (False, party.rejected)):
         for name in names:
             _link_name(rows, schema.HAS_CIRCUMSTANCE, key, name, accepted)

@@ -4,7 +4,6 @@ inputs (paths) -> formats (bytes) -> one reader for each format -> splitting or 
 """
 
 from loaders.readers.documents import Outcome, Skipped, create_document
-from loaders.readers.formats import RECORD_SHARD_SUFFIXES
 from loaders.readers.inputs import ReadProgress, read_documents
 
-__all__ = ["RECORD_SHARD_SUFFIXES", "Outcome", "ReadProgress", "Skipped", "create_document", "read_documents"]
+__all__ = ["Outcome", "ReadProgress", "Skipped", "create_document", "read_documents"]

@@ -169,7 +169,7 @@ def test_shard_needs_no_model(cases, stub_extractor, tmp_path):
 
 
 def test_manifest_lists_every_input(cases, tmp_path):
-    path = write_rows(tmp_path / "a.jsonl", {"id": "=1+1", "text": FIRST}, "", "故障", SECOND, SECOND)
+    path = write_rows(tmp_path / "a.jsonl", {"id": "＝1+1", "text": FIRST}, "", "故障", SECOND, SECOND)
     cases.ingest([path, tmp_path / "missing.txt"], manifest=tmp_path / "manifest.jsonl")
     entries = map(json.loads, (tmp_path / "manifest.jsonl").read_text(encoding="utf-8").splitlines())
     assert [(entry["row"], entry["outcome"]) for entry in entries] == [
@@ -178,7 +178,7 @@ def test_manifest_lists_every_input(cases, tmp_path):
     ]
     cases.ingest(path, manifest=tmp_path / "manifest.csv")
     first_row = next(csv.DictReader((tmp_path / "manifest.csv").read_text(encoding="utf-8-sig").splitlines()))
-    assert (first_row["id"], first_row["outcome"]) == ("'=1+1", "unchanged")
+    assert (first_row["id"], first_row["outcome"]) == ("'＝1+1", "unchanged")
 
 
 def test_interrupt_keeps_the_finished_records(cases):

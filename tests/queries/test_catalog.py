@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from ontology.dispute import Issue
 from ontology.errors import KnowledgeBaseError
 from ontology.record import Provision
-from queries.catalog import get_query, list_query_names, run_named_query
+from queries.catalog import get_query, list_query_names
 from tests.kb.retrieval.cases import make_party
 from tests.records import make_node, make_record
 
@@ -60,7 +60,7 @@ def test_every_query_on_each_engine(knowledge_base):
     assert list(EXPECTED_ROWS) == list_query_names()
     knowledge_base.ingest_documents(make_records())
     for name, (values, columns, expected_rows) in EXPECTED_ROWS.items():
-        rows = run_named_query(knowledge_base.query, name, values)
+        rows = knowledge_base.run_named_query(name, values)
         assert [tuple(row[column] for column in columns.split()) for row in rows] == expected_rows, name
 
 

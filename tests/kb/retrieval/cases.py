@@ -4,9 +4,10 @@ from msgspec.structs import replace
 
 from extractor.features import compute_features
 from ontology.party import Conviction, Party
-from ontology.record import Provision, Record, ReviewedCase
+from ontology.record import Record, ReviewedCase
 from ontology.schema import load_ontology
 from ontology.trees import Section
+from tests.records import format_case_number, make_header_record
 
 BURGLARY = "被告人张某深夜撬开门锁进入李某家中，窃得卧室抽屉内的黄金项链一条，经鉴定价值3200元。"
 SIMILAR_BURGLARY = "被告人王某趁无人之机撬开门锁进入赵某家中，窃得黄金项链一条及戒指一枚，共计价值3500元。"
@@ -34,26 +35,17 @@ def make_query(facts):
 def make_case(number, facts=BURGLARY, *parties, defence="", reasoning="本院认为，指控成立。", **fields):
     """Return judgment `number`, with id "case-<number>". `fields` replace the record's fields."""
     parties = parties or (make_party(),)
-    case_number = f"（2020）某0101刑初{number}号"
+    case_number = format_case_number(number)
     text, sections = "", []
     for name, part in (("header", case_number), ("defence", defence), ("findings", facts), ("reasoning", reasoning)):
         if part:
             sections.append(Section(name, len(text), len(text) + len(part) + 1))
             text += f"{part}\n"
-    record = Record(
-        id=f"case-{number}",
-        source=f"case-{number}.txt",
-        text=text,
-        model_version="test",
-        case_number=case_number,
-        court="某县人民法院",
-        court_level="basic",
-        date="2020-06-01",
-        cause="criminal",
-        instance="first",
+    record = make_header_record(
+        number,
+        text,
         charges=tuple(dict.fromkeys(charge for party in parties for charge in party.charges)),
         amount=parties[0].amount,
-        provisions=(Provision(law="中华人民共和国刑法", article="264"),),
         sections=tuple(sections),
         parties=parties,
     )

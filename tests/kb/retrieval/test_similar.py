@@ -10,7 +10,6 @@ from kb.retrieval import similar
 from kb.retrieval.similar import compare_judgments, find_similar_cases
 from ontology.errors import KnowledgeBaseError
 from ontology.record import Feature
-from queries.catalog import run_named_query
 from queries.ranking import EXPANSION_FLOOR, FeatureQuery
 from tests.kb.retrieval import cases
 from tests.kb.retrieval.cases import get_ids, make_appeal, make_case, make_collection, make_party, make_query
@@ -26,7 +25,7 @@ def test_ranking_and_cypher_agree_on_each_engine(knowledge_base):
     knowledge_base.ingest_documents(make_collection())
     hits = find_similar_cases(knowledge_base, case="case-1")
     assert get_ids(hits)[:2] == ["case-2", "case-3"]
-    rows = run_named_query(knowledge_base.query, "similar-to-case", {"id": "case-1"})
+    rows = knowledge_base.run_named_query("similar-to-case", {"id": "case-1"})
     cypher_ids = [row["id"] for row in rows]
     assert cypher_ids[:2] == ["case-2", "case-3"]
     assert "circumstance:homeEntry" in rows[0]["sharedFeatures"]
@@ -143,7 +142,7 @@ def test_common_features_are_scored_but_not_followed(embedded_knowledge_base):
         replace(template, id=f"case-{n}", text=str(n), features=features.get(n, (common,)))
         for n in range(EXPANSION_FLOOR + 2)
     )
-    rows = run_named_query(embedded_knowledge_base.query, "similar-to-case", {"id": "case-0"})
+    rows = embedded_knowledge_base.run_named_query("similar-to-case", {"id": "case-0"})
     assert [row["id"] for row in rows] == ["case-1", "case-2"]
     assert get_ids(find_similar_cases(embedded_knowledge_base, case="case-0", top=2)) == ["case-2", "case-1"]
     assert len(find_similar_cases(embedded_knowledge_base, case="case-0", top=5)) == 5
