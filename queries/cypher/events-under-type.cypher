@@ -1,4 +1,4 @@
-// Every event of a type, abstract or not, or of a type under it.
+// The events of a type, abstract or not, or of a type under it. Denied events are left out.
 // $type: text = PropertyInfringement; The type's name in the ontology, or its Chinese label.
 // $top: count = 100; The number of rows.
 MATCH (type:EventType)-[:SUBTYPE_OF*0..8]->(ancestor:EventType)
