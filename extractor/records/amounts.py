@@ -11,7 +11,7 @@ from extractor.records.layout import Layout
 from extractor.records.ledger import Ledger
 from extractor.records.linking import PartyLinker
 from extractor.records.numbers import Number, simplify_number
-from extractor.records.stated_amounts import StatedAmount, find_stated_amounts, get_offence_kind
+from extractor.records.stated_amounts import StatedAmount, find_last_kind, find_stated_amounts, get_offence_kind
 from extractor.records.totals import is_rounded_from
 from ontology.schema import Ontology
 from ontology.trees import EventTrees, Node
@@ -108,6 +108,11 @@ def find_amounts(
         for charge in own
     )
     convicted_kinds = {kind for own in kinds.values() for kind in own}
+    # Snatching and extortion have no event type, so only the trigger tells them from robbery.
+    untyped_kinds = sorted(convicted_kinds & {"snatching", "extortion"})
+    events = [
+        (event, find_last_kind(layout.text[event.start : event.end], untyped_kinds) or kind) for event, kind in events
+    ]
     if len(convicted_kinds) == 1 and not has_other_takings:
         # The conviction classifies the conduct: a theft followed by violence is a robbery.
         (kind,) = convicted_kinds
@@ -122,7 +127,8 @@ def find_amounts(
         for kind in own_kinds:
             own = [stated for stated in statements if stated.kind == kind and name in stated.names]
             is_shared = sum(kind in other for other in kinds.values()) > 1
-            summed = ledger.sum_offences(kind, name if is_shared else None)
+            # The trees hold only some of the crimes of a kind that has no event type.
+            summed = None if kind in untyped_kinds else ledger.sum_offences(kind, name if is_shared else None)
             if value := _choose_amount(name, own, summed, ledger.get_values()):
                 by_offence[name, kind] = value
                 if kind in property_kinds.values():

@@ -11,6 +11,9 @@ CHARGE = (
 CHARGE_LIST = rf"{CHARGE}(?:[、和及]犯?{CHARGE}){{0,12}}"
 
 _CHARGE = re.compile(f"(?:^|[、和及])犯?({CHARGE})")
+# 抢劫、盗窃罪 is two charges that share their 罪, while 盗窃、抢夺枪支罪 is one.
+_WHOLE_NAME = "(?:盗窃|抢劫|抢夺|诈骗|敲诈勒索|故意杀人|故意伤害|强奸|绑架|非法拘禁|寻衅滋事|贪污|受贿|挪用公款)"
+_JOINED_CHARGES = re.compile(f"(?:{_WHOLE_NAME}、)+{_WHOLE_NAME}罪")
 
 
 def normalize_charge(text: str) -> str:
@@ -21,4 +24,6 @@ def normalize_charge(text: str) -> str:
 
 def split_charges(text: str) -> list[str]:
     """Return the charges of a list such as 盗窃罪、贩卖、运输毒品罪."""
-    return [normalize_charge(name) for name in _CHARGE.findall(text)]
+    names = _CHARGE.findall(text)
+    parts = (part for name in names for part in (name.split("、") if _JOINED_CHARGES.fullmatch(name) else [name]))
+    return [normalize_charge(part) for part in parts]

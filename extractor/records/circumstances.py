@@ -13,6 +13,7 @@ from extractor.records.word_lists import load_word_list
 class _Wording(NamedTuple):
     pattern: re.Pattern[str]
     exclusion: re.Pattern[str] | None
+    other_subject: re.Pattern[str] | None
     charges: re.Pattern[str] | None
     is_shared: bool
     is_legal: bool
@@ -22,6 +23,7 @@ _WORDINGS = {
     name: _Wording(
         re.compile(entry["pattern"]),
         re.compile(entry["exclusion"]) if "exclusion" in entry else None,
+        re.compile(entry["other_subject"]) if "other_subject" in entry else None,
         re.compile(entry["charges"]) if "charges" in entry else None,
         entry.get("shared", False),
         entry.get("legal", False),
@@ -33,7 +35,7 @@ _DENIAL_BEFORE = re.compile(
     r"(?:(?!但|[系属是有]自|且|并|而|后|能够?如实)[^，、]){0,12}$"
 )
 _DENIAL_WITHIN = re.compile(
-    "(?:不|未|没有?|无|并非)(?:存在|具有|有|构成|能认定)?[^，]{0,8}(?:过错|有错)|(?:未|没有)(?:发生|造成)"
+    "(?:不|未|没有?|无|并非)(?:存在|具有|有|构成|能认定)?[^，]{0,8}(?:过错|有错|责任)|(?:未|没有)(?:发生|造成)"
 )
 _DENIAL_AFTER = re.compile("[^，]{0,6}(?:不能?成立|不予认定|不能认定|(?<!无)不当|有误|尚?未[能获得果]|证据不足)")
 _CORRECTION = re.compile("[^，。]{0,10}(?<!无)(?<!没有)(?:错误|不当|有误|不妥)")
@@ -87,6 +89,8 @@ def _find_points(clause: Clause, wordings: dict[str, _Wording], defendants: Sequ
         if not wording.pattern.search(clause.text) or (wording.exclusion and wording.exclusion.search(clause.text)):
             continue
         for match in wording.pattern.finditer(clause.text):
+            if wording.other_subject and wording.other_subject.search(clause.text, 0, match.start()):
+                continue
             is_denied = _is_denied(clause, match)
             for name in defendants if wording.is_shared else clause.get_subjects(match.start()):
                 yield _Point(name, circumstance, is_denied)

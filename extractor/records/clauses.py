@@ -13,9 +13,10 @@ _NAME_SEPARATOR = re.compile(
     rf"(?:（[^（）]{{0,20}}）)?(?:[、和及与]|以及|伙同|及其辩护人[、和及]?)(?:{DEFENDANT_TITLE}|（原审被告人）|同案[犯人])*"
 )
 _OBJECT_MARKER = re.compile(
-    rf"(?:抓获|抓捕|检举|揭发|规劝|劝说|指使|安排|被|受|向|从|给|比|较|于|帮助|协助|通过|邀约?|雇佣)了?(?:{DEFENDANT_TITLE}|同案[犯人]?)*$"
+    rf"(?:抓获|抓捕|检举|揭发|规劝|劝说|指使|安排|被|受|向|从|给|比|较|于|帮助|协助|通过|邀约?|雇佣|明知[系是]?)了?(?:{DEFENDANT_TITLE}|同案[犯人]?)*$"
 )
 _COMPANION_MARKER = re.compile(f"(?:伙同|与)(?:{DEFENDANT_TITLE})*$")
+_UNNAMED_ORGANIZATION = re.compile("被告单位[、和及与]被告人$")
 _UNNAMED_DEFENDANT = re.compile("(?:鉴于|且|案发后)?被告人(?:[与均在已自能积系到归的及家]|如实|认罪|当庭)")
 _DISTRIBUTIVE = re.compile("(?:依法)?均[可应予]")
 _TITLE_ONLY = re.compile(rf"(?:其中|且|但|而|另)?(?:{DEFENDANT_TITLE}|同案[犯人]?)*")
@@ -126,6 +127,8 @@ class _SubjectTracker:
             defendants = tuple(dict.fromkeys(name for name in names if name in self.defendants))
             if _OBJECT_MARKER.search(before) and not re.search("[鉴由对关]于[^于]*$", before):
                 continue
+            if _UNNAMED_ORGANIZATION.search(before):
+                defendants = tuple(name for name in self.defendants if is_organization(name) or name in defendants)
             if _COMPANION_MARKER.search(before):
                 defendants = tuple(dict.fromkeys((*groups[-1][1], *defendants)))
             if defendants or _TITLE_ONLY.fullmatch(text, 0, start):

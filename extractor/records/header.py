@@ -86,7 +86,11 @@ def _find_court(header_text: str) -> str | None:
         for line in lines.split()
         if (match := COURT.search(_LABEL.sub("", line) if "法院" in _LABEL.sub("", line) else line))
     ]
-    return _COURT_PREFIX.sub("", courts[-1]) if courts else None
+    if not courts:
+        return None
+    # Text before the province's full name is a remnant of a form, such as 签发审核拟稿.
+    start = max(courts[-1].find(province) for province in load_word_list("provinces"))
+    return _COURT_PREFIX.sub("", courts[-1][max(start, 0) :])
 
 
 def _find_date(layout: Layout, header_text: str) -> str | None:

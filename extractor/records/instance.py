@@ -24,6 +24,7 @@ _OPENING_INSTANCES = (
     ("first", "公诉机关|提起公诉|自诉人|检察院[^。]{0,60}指控|原告"),
 )
 _REVOCATION = re.compile("撤[销消]|不予?核准")
+_REMAND = re.compile("裁定(?:(?!请求|建议)[^。])*发回[^。]{0,24}重[新审]")
 _CIVIL_ORDER = re.compile("民事(?:部分|赔偿)|赔偿|经济损失|诉讼请求|附带民事诉讼")
 _CRIMINAL_ORDER = re.compile("犯.{2,30}罪|量刑|定罪|刑事部分|无罪|判处|追缴|退赔|没收")
 
@@ -116,6 +117,8 @@ def find_reviewed_cases(
     if instance not in ("appeal", "retrial", "review"):
         return ()
     courts: dict[str, str | None] = {}
+    # The case numbers up to the last remand in the history.
+    set_aside: set[str] = set()
     for sentence in layout.get_sentences("procedure", "claim", "parties", "verdict"):
         text = repair_digits(sentence.text)
         if sentence.section == "parties" and not re.search("一案|不服", text):
@@ -124,7 +127,9 @@ def find_reviewed_cases(
             before, after = text[: match.start()], text[match.end() : match.end() + 80]
             is_decision = re.match("(?:刑事|民事|行政|附带){0,3}(?:判决|裁定)", after) or sentence.section == "verdict"
             is_earlier_case = re.match("[^。；]{0,70}(?:缓刑|假释)", after) and "撤销" in before[-40:] and courts
-            is_history = sentence.section == "verdict" or re.search("一案|不服|上诉|抗诉|审理|复核|作出", text)
+            is_history = sentence.section == "verdict" or re.search(
+                "一案|不服|上诉|抗诉|审理|复核|作出|判决，认定", text
+            )
             if (
                 is_decision
                 and is_history
@@ -132,12 +137,16 @@ def find_reviewed_cases(
                 and not re.search("曾因|因犯|承担$|同案[^，。；]*$", before)
             ):
                 courts[match[0]] = courts.get(match[0]) or _find_deciding_court(before, header)
+        if sentence.section != "verdict" and (remand := _REMAND.search(text)):
+            set_aside = set(courts) - set(CASE_NUMBER.findall(text, remand.end()))
     courts.pop(header.case_number or "", None)
     orders = repair_digits(layout.get_orders_text())
     named = [number for number in courts if number in orders]
     if instance == "appeal" and len(courts) > 1:
         # Earlier rounds were set aside before the judgment under appeal.
         courts = {number: courts[number] for number in named or list(courts)[-1:]}
+    elif set(courts) - set_aside:
+        courts = {number: court for number, court in courts.items() if number in named or number not in set_aside}
     return tuple(
         ReviewedCase(case_number=number, court=court, outcome=_get_outcome(number, orders, disposition, named))
         for number, court in courts.items()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from extractor.records.bait import is_bait
 from extractor.records.characters import CLAUSE_BOUNDARY, remove_parentheses
+from extractor.records.incidental_sums import is_incidental
 from extractor.records.layout import Layout, Sentence
 from extractor.records.linking import PartyLinker
 from extractor.records.numbers import MONEY, Number, parse_money
@@ -18,22 +19,27 @@ _FILLER = "(?:分别|认定|鉴定|共计|合计|总计|[为计共约近达是�
 _APPRAISAL = re.compile(f"(?:价值|价格|估价|作价|鉴定价|总值|案值){_FILLER}")
 _APPRAISAL_LIST = re.compile(f"(?:价值分别|分别价值)为?(?:(?:人民币)?{MONEY}[、和及])+(?:人民币)?$")
 _CASH_TAKEN = re.compile(
-    "(?:[内装放中面]共?有(?:[^，]{0,30}[、和及])?(?:现金|人民币)|[内装]有$|内?装(?:现金|人民币)|被[盗骗抢]走?|本金"
+    "(?:[内装放中面]共?有(?:[^，]{0,30}[、和及])?(?:现金|人民币)|[内装]有$|内?装(?:现金|人民币)|被[盗骗抢]走?|本金|(?:翻找?|找)[到出](?:现金|人民币)"
     f"|[盗窃骗劫抢搜偷拿][得取走出](?:[^，以]{{0,14}}(?:现金|人民币))?)(?:现金)?{_FILLER}"
 )
 _TAKING_VERB = re.compile(
     "(?<![所被])(?:[盗窃骗劫抢搜偷扒][得取走出窃刷]|[拿取]走|收取|透支|诈骗|抢劫|犯罪数额)(?![的来后]|所得|行为)(?:(?![以用花]|面[值额])[^，])*$"
 )
-_TAKEN_AFTER = re.compile("[^，；。元]{0,30}[盗窃抢劫偷骗拿取]走|钱?交[给出]")
+_TAKEN_AFTER = re.compile("(?:[^，；。元]{0,30}|.{0,2}[、及和][^，；。]{0,150})[盗窃抢劫偷骗拿取]走|钱?交[给出]")
 _NOT_TAKEN_AFTER = re.compile("的?(?:价格|低价)|[^，；。]{0,4}(?:用于|/|每|未被|借条|欠条)")
-_RESALE = re.compile("[^，；。]{0,2}(?:价格|低价)[^，；。]{0,20}(?:[卖售]|销赃|抵押|典当)")
-_SHARE_OR_DAMAGE = re.compile("(?:分得|退[赔缴]|销赃|变卖|[被损]毁|损坏|毁坏|被砸|修复)[^，；。、内盗窃偷抢劫骗]*$")
-_WITHDRAWAL = re.compile(f"(?:取款|取现|取[出走]|支取|盗刷|刷卡消费|套现)(?:现金)?{_FILLER}")
+_TRANSFER_SOURCE = re.compile("[将把](?!.*(?:赃|[盗窃劫抢所]得|其中)).*(?:微信|支付宝|卡|账户|钱包)[^，]{0,6}$")
+_TRANSFER = re.compile("[^，；。]{0,16}(?:转账?[至入到出走]|汇入|装入)")
+_LIST_CONTINUATION = re.compile(
+    "(?:人民币|现金)?）?[、及和](?:(?:被害人)?.[某×]{1,2}[甲乙丙丁0-9]?(?:现金|人民币)*|(?:现金|人民币)+)"
+)
+_WITHDRAWAL = re.compile(
+    f"(?:取款|取现|取[出走]|支[取领]|(?:卡|柜员机|ATM)[^，]{{0,8}}提取|盗刷[^，]{{0,8}}|(?:刷卡|(?:支付宝|微信|花呗)[^，]{{0,12}})消费|套现)(?:现金)?{_FILLER}"
+)
 _REPAYMENT = re.compile(f"(?<!用于)[退归返偿]还(?![个其债赌])[^，；0-9]{{0,16}}({MONEY})")
 _OUTSTANDING = re.compile(
-    f"(?:尚有|尚欠|尚余|仍有|剩余|余款|实际骗[取得]|造成[^，]{{0,8}}损失)[^，；0-9]{{0,12}}({MONEY})"
+    f"(?:尚有|尚欠|尚余|仍有|仍拖?欠|剩余|余款|实际骗[取得]|造成[^，]{{0,8}}损失)[^，；0-9]{{0,12}}({MONEY})"
 )
-_AFTER_DISCOVERY = re.compile("案发后|[归到破立]案后|审理|侦查|公安")
+_AFTER_DISCOVERY = re.compile("案发后|[归到破立]案后|审理(?!查明)|侦查|公安")
 _OPINION_OPENING = re.compile("(?:[^，]{0,8}，)?[^，]{0,12}(?:院|机关|原[判审]|一审|判决|据此)认为")
 _OPINION = re.compile("^[^，]{0,12}认为|建议|因犯|^[案破][发案]后(?!.*(?:鉴定|认[定证]|估价))")
 _STORY_OPENING = re.compile("（?[0-9一二三四五六七八九十]{1,3}[、.）]|(?!.{0,30}(?:鉴定|认证|估价)).{0,24}[0-9同]月")
@@ -43,6 +49,7 @@ _OUTLINE = re.compile("元：|如下|分述|具体(?:犯罪)?事实|其中：|�
 _OWN_CRIME = re.compile("单独|独自|参与|共计")
 _NEXT_CRIME = re.compile("单独|独自|伙同|参与|又|[0-9]月|[次同当0-9]日")
 _CORRECTION = re.compile("(?:实际?(?:[骗取得]|诈骗)|^认定被告人|其中[^，]{0,4}本金)[^，]*$")
+_DEMAND = re.compile("索要(?:现金|人民币)*$")
 _PORTION = re.compile("将(?:其中的?)?部分赃款$")
 _DATED = re.compile("[0-9一二三四五六七八九十同]月|[次同当]日")
 
@@ -71,6 +78,7 @@ class _Entry(NamedTuple):
     episode: int
     sentence_start: int
     summary: tuple[int, int] | None
+    is_demand: bool = False
 
 
 def _iter_sum_nodes(roots: Sequence[Node]) -> Iterator[Node]:
@@ -132,14 +140,13 @@ class Ledger:
         if any(UNSUCCESSFUL.search(node.text) for node in event.get_arguments("stage")):
             return True
         return bool(
-            re.search("(?:未成功|未能|欲|企图|准备)$", self._layout.text[max(event.start - 3, 0) : event.start])
+            re.search("(?:未成功|未能|欲行?|企图|准备)$", self._layout.text[max(event.start - 3, 0) : event.start])
         )
 
     def _add_nodes(self, roots: Sequence[Node], episode: int | None) -> None:
         for node in _iter_sum_nodes(roots):
             assert isinstance(node.value, int | float)
-            before = self._layout.text[max(node.start - 20, 0) : node.start]
-            if _RESALE.match(self._layout.text, node.end) or _SHARE_OR_DAMAGE.search(before):
+            if is_incidental(self._layout.text, node.start, node.end):
                 continue
             # Keyed by where the number starts, so that 现金200元 and 200元 are one figure.
             number = MONEY_PATTERN.search(self._layout.text, node.start, node.end + 1)
@@ -155,6 +162,7 @@ class Ledger:
             before[-2:] + match[0][0] in self._numbered_names
             or re.search("[0-9]、$", before)
             or NOT_TAKEN.search(clause[-30:])
+            or is_incidental(text, match.start(), match.end())
         ):
             return None
         if _APPRAISAL.search(clause) or _APPRAISAL_LIST.search(clause):
@@ -162,7 +170,11 @@ class Ledger:
         if _NOT_TAKEN_AFTER.match(text, match.end()):
             return None
         # Withdrawing what was swindled takes nothing more.
-        is_withdrawn = _WITHDRAWAL.search(clause) and ("刷" in clause or self._episodes[episode].kind != "fraud")
+        is_fraud = self._episodes[episode].kind == "fraud"
+        is_withdrawn = _WITHDRAWAL.search(clause) and ("刷" in clause or not is_fraud)
+        is_transferred = not is_fraud and _TRANSFER_SOURCE.search(clause) and _TRANSFER.match(text, match.end())
+        if is_withdrawn or is_transferred or self._continues_list(match.start()):
+            return "property"
         is_object = re.search("[将把]", clause) and _TAKEN_AFTER.match(text, match.end())
         # Looser wording counts only for a crime whose tree has no sum, or that has no tree.
         if episode in self._valued_episodes:
@@ -170,7 +182,14 @@ class Ledger:
             is_implied = not is_own_story and bool(_TAKING_VERB.search(clause)) and not _TOTAL_CUE.search(clause)
         else:
             is_implied = bool(_TAKING_VERB.search(clause) or _TOTAL_CUE.search(clause))
-        return "property" if _CASH_TAKEN.search(clause) or is_withdrawn or is_object or is_implied else None
+        return "property" if _CASH_TAKEN.search(clause) or is_object or is_implied else None
+
+    def _continues_list(self, offset: int) -> bool:
+        """Return whether the sum at `offset` is the next item of cash in a list of what was taken."""
+        previous = next(
+            (self._sums[start] for start in range(offset - 1, offset - 30, -1) if start in self._sums), None
+        )
+        return bool(previous and _LIST_CONTINUATION.fullmatch(self._layout.text, previous.end, offset))
 
     def _add_unattached_sums(self, sentence: Sentence, has_other_takings: bool) -> None:
         """Add the appraised values, the cash taken and the withdrawals that no tree holds."""
@@ -244,10 +263,11 @@ class Ledger:
             return "group"
         includes_cash = re.search("财物(?!中)|款物|现金|赃款|钱", clause)
         if not includes_cash and (
-            re.search("鉴定|认[定证]|评估|估价", before) or re.search("物品|赃物|手机|车", clause)
+            re.search("鉴定|认[定证]|评估|估价", before)
+            or re.search("物品|赃物|手机|车|[被所][盗抢]的?[^共合总价]", clause)
         ):
             return "goods"
-        if not _DATED.search(sentence.text) and re.search("财物|款物|上述|以上", before):
+        if not _DATED.search(sentence.text) and re.search("财物|款物|上述|以上|涉案金额", before):
             return "preceding"
         return (
             "group" if found.role == "property" and not re.search("前后|先后|累计|总共|共计被", clause) else "episode"
@@ -286,7 +306,8 @@ class Ledger:
                 if is_summary
                 else None
             )
-            entries.append(_Entry(figure, episode, sentence.start, summary))
+            is_demand = self._episodes[episode].kind == "robbery" and bool(_DEMAND.search(before))
+            entries.append(_Entry(figure, episode, sentence.start, summary, is_demand))
         return entries
 
     def get_values(self) -> list[Number]:
@@ -308,7 +329,7 @@ class Ledger:
         if len(joined) < len(own):
             # A summary of everyone's crimes is not the sum of one who took part in only some.
             entries = [entry for entry in entries if not entry.summary and entry.figure.scope != "preceding"] or entries
-        completed = [entry for entry in entries if not self._episodes[entry.episode].is_attempt]
+        completed = [entry for entry in entries if not (self._episodes[entry.episode].is_attempt or entry.is_demand)]
         return _sum_entries(completed) or _sum_entries(entries)
 
 

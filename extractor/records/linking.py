@@ -24,6 +24,8 @@ _CIVIL_NAME = (
     r"((?![与和及在未又再曾于已不也对向的])\w"
     r"(?:[某×Xx*]{1,3}[甲乙丙丁0-9]?|(?:(?![当书口未])\w){1,2}(?=诉称|辩称|向本院提)))"
 )
+_ABSENCE = re.compile("[^，。]{0,12}（[^）]{0,8}(?:另案|在逃|已判|另处)")
+_COMPLICITY = re.compile("伙同|同[伙伴案]|[共预合]谋|(?:事先|经)商[量议]")
 _CRIMINAL_ROLES = {"defendant": "accomplice", "victim": "victim", "guarantor": "guarantor"}
 
 
@@ -159,15 +161,16 @@ class PartyLinker:
         if not self._is_criminal:
             side = next((role for role, words in _CIVIL_SIDES.items() if before.endswith(words[0])), None)
             return side or ("child" if node.role == "name" else "other")
-        if re.search("(?:被害人|被害单位|受害人)$", before):
+        after = self._layout.text[node.end : node.end + 30]
+        if re.search("(?:被害人|被害单位|受害人)$", before) or re.match("（系?(?:本案)?被害人[，）]", after):
             return "victim"
         if re.search(f"(?:{DEFENDANT_TITLE})）?$", before) and "同案" not in before[-6:]:
             return "defendant"
+        is_absent = _ABSENCE.match(after)
         if node.role == "defendant":
-            is_absent = re.match(
-                "[^，。]{0,12}（[^）]{0,8}(?:另案|在逃|已判|另处)", self._layout.text[node.end : node.end + 30]
-            )
             return "accomplice" if self._has_list or is_absent else "defendant"
+        if node.role is None and is_absent and _COMPLICITY.search(self._layout.get_sentence(node.start).text):
+            return "accomplice"
         if node.role is None:
             return "victim" if node.get_arguments("disability") else "other" if self._has_list else "defendant"
         return _CRIMINAL_ROLES.get(node.role, "other")

@@ -6,7 +6,7 @@ from extractor.records.numbers import MONEY, NUMBER, Number
 
 # Pattern fragments for folded text.
 TERM_PENALTY = "有[期朝]限?徒?刑|有期徒|(?<!无)期徒刑|拘役|管制"
-FINE = rf"罚金?(?:[为计款各：]|共计|合计|人民?币|民币|人民){{0,3}}(?:{MONEY}|{NUMBER}(?=[，。；]|$))"
+FINE = rf"罚金?(?:[为计款各：]|共计|合计|人民?币|民币|人民?){{0,3}}(?:{MONEY}|{NUMBER}(?=[，。；]|$))"
 
 
 @dataclass

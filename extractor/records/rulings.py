@@ -13,7 +13,7 @@ from extractor.records.punishments import Punishment, Ruling
 from extractor.records.roster import Roster, add_sentenced_parties
 
 _PRONOUNCEMENT = re.compile(
-    "判处|改判|免[予于除]刑事处罚|无罪|单处|决定执行|减为|判决如下|判决："
+    "判处|改判|免[予于除]刑事处罚|无罪|单处|(?:决定|合并)执行|减为|判决如下|判决："
     "|(?:犯[^，。]{2,20}罪，判?处?|罪，?判决[^，。]{0,8})(?:有期|拘役)"
 )
 _NOT_PRONOUNCED = re.compile(

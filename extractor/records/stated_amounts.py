@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 from extractor.records.bait import is_bait
@@ -19,10 +19,12 @@ _OFFENCES = {
 }
 MONEY_PATTERN = re.compile(MONEY)
 NOT_TAKEN = re.compile(
-    "退[赔还缴出回赃给]|赔偿|罚金|分[得赃给]|获利|得款|销赃|卖|出售|追[回缴]|挽回|[归返偿发]还|还款|已还|扣押|查扣|缴获|查获|起获|挥霍|利息|滞纳金|未遂|未得逞"
+    "退[赔还缴出回赃给]|赔偿|罚金|分[得赃给]|获利|(?<![窃盗骗劫抢])得款|销赃|卖|出售|追[回缴]|挽回|[归返偿发]还|还款|已还|扣押|查扣|缴获|查获|起获|挥霍|利息|滞纳金|未遂|未得逞"
     f"|扣除|车损|损[坏毁]|被毁|毁坏|修[复理]|医[疗药]|好处费|提成|报酬|抵押|典当|标准|起点|指控|{FOREIGN_CURRENCY}"
 )
-_MEASURE = re.compile("价值|数额|金额|总[额值价计]|[共合累]计|计人民币|折合|涉案|案值|共")
+_MEASURE = re.compile(
+    "价值|数额|金额|总[额值价计]|[共合累]计|计人民币|折[合款价]|估价|鉴定价?为|涉案|案值|共|(?:^|赃款)达"
+)
 _GRAND_TOTAL = re.compile(
     "(?:^|财物|款物|现金及.{2,4}|以上|上述.{0,4})(?:价值|折合)?(?:总[额值价计共]|[共合累]计|共价值)[^元]*$"
 )
@@ -38,9 +40,13 @@ _RULING = re.compile(
 UNSUCCESSFUL = re.compile("未遂|未果|未能?得逞|意志以外")
 _CONSTITUTED_CHARGE = re.compile(f"构成了?({CHARGE_LIST})")
 _NUMBERED_NAME = re.compile("[^某]某{1,2}[1-9](?![0-9.，万元余多年月])")
-SUMMARY = re.compile(
-    "^(?:综上|以上|上述|综前|总计|合计)|(?:参与|作案|盗窃|诈骗|抢劫|受贿|贪污)[^，。]{0,8}[0-9二两三四五六七八九十]+余?[次起宗]"
-)
+_CRIME_COUNT = re.compile("(?:参与|作案|盗窃|诈骗|抢劫|受贿|贪污)[^，。]{0,8}[0-9二两三四五六七八九十]+余?[次起宗]")
+# An appraisal of 上述香烟 is no summary: it covers neither the cash nor the goods of other crimes.
+_GOODS_APPRAISAL = "(?![^，]*(?:财物|款物|现金))[^，]{1,30}(?:鉴定|认[定证]|评估|估价)"
+SUMMARY = re.compile(f"^(?:综上|(?:以上|上述)(?!{_GOODS_APPRAISAL})|综前|总计|合计)|{_CRIME_COUNT.pattern}")
+_ITEM_VALUE = re.compile("[^元]（(?:经[^（）元]{0,24}|鉴定)?(?:[共合]计?|价值|估价)+(?:为|[共合]计|人民币)*$")
+_APPRAISAL_SENTENCE = re.compile("经[^，]{0,24}(?:鉴定|认[定证]|评估|估价).*元")
+_BREAKDOWN = re.compile("元[^；]*其中[^；]*$")
 
 
 class StatedAmount(NamedTuple):
@@ -68,7 +74,8 @@ def get_offence_kind(charge: str) -> str | None:
     return next((kind for kind, (charges, _) in _OFFENCES.items() if charges.search(charge)), None)
 
 
-def _find_last_kind(text: str, kinds: Sequence[str]) -> str | None:
+def find_last_kind(text: str, kinds: Sequence[str]) -> str | None:
+    """Return the one of `kinds` whose verb comes last in `text`, or None."""
     positions = {match.start(): kind for kind in reversed(kinds) for match in _OFFENCES[kind][1].finditer(text)}
     return positions[max(positions)] if positions else None
 
@@ -92,6 +99,8 @@ def _get_rank(
             return 0
         if previous_rank == 0 and _PARTICIPATION.search(text) and not is_discussion:
             return 0
+        if text.startswith("综上") and _CRIME_COUNT.search(text) and not is_discussion:
+            return 2
         return 1 if not re.search("第.{1,3}[起笔节宗]|[该此][起笔节]", text) else None
     if (
         sentence.section == "claim"
@@ -112,7 +121,7 @@ def _get_rank(
 def _is_sum_taken(text: str, match: re.Match[str], following: str, kinds: Sequence[str]) -> bool:
     """Return whether the money at `match` in a clause measures an offence. `following` is the next clause."""
     before, after = text[: match.start()], re.split("[（，、]", text[match.end() :])[0]
-    is_measured = _MEASURE.search(before) or _find_last_kind(_get_predicate(before, after), kinds)
+    is_measured = _MEASURE.search(before) or find_last_kind(_get_predicate(before, after), kinds)
     is_measured = is_measured or re.search("财物|现金|钱款", before)
     context = before[-14:] + after[:6]
     is_failed = (
@@ -133,7 +142,7 @@ def _get_sum_kind(before: str, rest: str, own_kinds: Sequence[str], all_kinds: S
     constituted = _CONSTITUTED_CHARGE.search(rest)
     if constituted and len(charges := split_charges(constituted[1])) == 1 and "元" not in rest[: constituted.start()]:
         return get_offence_kind(charges[0])
-    return _find_last_kind(before, all_kinds) or (own_kinds[0] if len(own_kinds) == 1 else None)
+    return find_last_kind(before, all_kinds) or (own_kinds[0] if len(own_kinds) == 1 else None)
 
 
 def _read_sentence(
@@ -148,8 +157,10 @@ def _read_sentence(
             is_ruled = _RULING.search(before[-30:] + "¥" + after[:16])
             is_completed = re.search("既遂|实际(?:骗|诈骗|得)", before[-12:] + after[:6])
             lead = "".join(texts[:index]) + before
-            is_remark = lead.count("（") > lead.count("）") and not re.search("[^元]（价值(?:人民币)?$", before)
-            is_part = (is_remark and not is_ruled) or ("其中" in before and len(kinds) == 1 and not is_completed)
+            is_remark = lead.count("（") > lead.count("）") and not _ITEM_VALUE.search(lead)
+            # 其中现金 with no total before it opens a list of the cash and the goods.
+            is_selected = re.search("其中(?!.{0,4}现金)" if "元" not in lead else "其中", before)
+            is_part = (is_remark and not is_ruled) or (is_selected and len(kinds) == 1 and not is_completed)
             is_taken = is_ruled or _is_sum_taken(text, match, "".join(texts[index + 1 : index + 3]), all_kinds)
             if (
                 not value
@@ -171,8 +182,9 @@ def _read_sentence(
                 # A loss told after repayments is the net sum; any other loss repeats or exceeds the sum taken.
                 is_net_loss = "损失" in before and re.search("[返归退偿]还", "".join(texts[:index]))
                 earlier = [] if is_completed or is_ruled or is_net_loss else sums.get((names, kind), [])
-                if not (earlier and "损失" in before):
-                    sums[names, kind] = [*earlier, _Sum(value, is_approximate, bool(_GRAND_TOTAL.search(before)))]
+                if not (earlier and ("损失" in before or _BREAKDOWN.search(lead))):
+                    is_total = clause.sentence is clauses[0].sentence and bool(_GRAND_TOTAL.search(before))
+                    sums[names, kind] = [*earlier, _Sum(value, is_approximate, is_total)]
         if sums and "如下" in text:
             break
     for (names, kind), own in sums.items():
@@ -200,14 +212,19 @@ def find_stated_amounts(
 
     statements: list[StatedAmount] = []
     rank, seen_sections = None, set()
-    for sentence, group in groupby(clauses, key=lambda clause: clause.sentence):
-        members = list(group)
+    groups = [list(group) for _, group in groupby(clauses, key=lambda clause: clause.sentence)]
+    for members, following in zip_longest(groups, groups[1:]):
+        sentence = members[0].sentence
         has_money = "元" in sentence.text
         if has_money or sentence.section == "reasoning":
             rank = _get_rank(members, sentence.section not in seen_sections, rank, is_claim_adopted)
         if has_money:
             seen_sections.add(sentence.section)
         if has_money and rank is not None:
+            # A summary that states only the cash leaves the value of its goods to the next sentence.
+            is_cash_only = "现金" in sentence.text and "价值" not in sentence.text
+            if is_cash_only and following and _APPRAISAL_SENTENCE.match(following[0].sentence.text):
+                members = members + following
             texts = [re.sub("[^某]某+[1-9](?=[1-9])", separate_number, clause.text) for clause in members]
             statements += _read_sentence(members, texts, kinds, rank)
     return sorted(statements, key=lambda statement: statement.rank)

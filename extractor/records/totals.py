@@ -1,6 +1,7 @@
 """Adding up figures that a judgment tells both one by one and as totals."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from extractor.records.numbers import Number, simplify_number
@@ -84,10 +85,11 @@ def _merge_totals(figures: Sequence[Figure]) -> list[Figure]:
             del kept[offset]
         if not included and (figure.scope != "item" or not kept):
             items = [other for other in following if other.scope == "item"]
-            count = _count_summands(figure.value, following)
+            is_lead = not kept and (figure.scope != "item" or any(other.episode != figure.episode for other in items))
+            count = _count_summands(figure.value, list(takewhile(lambda other: other.net_value is None, following)))
             if count > 1 or (count and figure.scope != "item" and following[0].episode == figure.episode):
                 index += count
-            elif not kept and len(items) > 1 and is_rounded_from(figure.value, sum(other.value for other in items)):
+            elif is_lead and len(items) > 1 and is_rounded_from(figure.value, sum(other.value for other in items)):
                 index += len(following)
         kept.append(figure if figure.net_value is None else Figure(figure.net_value, figure.episode))
         index += 1

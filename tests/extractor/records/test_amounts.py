@@ -255,3 +255,116 @@ def test_judgment_amount_is_that_of_a_participant_in_every_crime():
 def test_date_after_a_birth_verb_is_no_offence_date(verb, expected):
     record = parse_judgment(findings=f"[time:2021年1月4日]，裴某[Larceny:盗走]手机。{verb}[time:2009年3月2日]。")
     assert record.offence_date == expected
+
+
+@pytest.mark.parametrize(
+    "summary",
+    [
+        "盗得现金700元，手机二部（经鉴定价值1800元）",
+        "盗得现金700元，手机二部（鉴定价值共计人民币1800元）",
+        "盗得现金700元，香烟十条（合计1800元）",
+        "盗得现金700元及手机二部，经鉴定为1800元",
+        "盗得现金700元，物品折款1800元",
+        "盗得现金700元及手机二部。经鉴定，上述手机共计价值1800元",
+        "其中现金700元，物品价值1800元",
+        "共计2500元，其中现金700元，物品价值1800元",
+        "窃得款、物合计价值2500元",
+    ],
+)
+def test_summary_covers_cash_and_goods_once(summary):
+    assert parse_judgment(findings=f"{CASH}综上，被告人裴某盗窃三次，{summary}。").amount == 2500
+
+
+@pytest.mark.parametrize(
+    "reasoning",
+    [
+        "被告人裴某秘密窃取他人财物，达人民币2100元，其行为已构成盗窃罪。",
+        "原判正确。综上，被告人裴某参与盗窃作案2次，盗窃价值2100元的财物。",
+    ],
+)
+def test_total_in_the_reasoning_overrides_the_findings(reasoning):
+    assert parse_judgment(findings=PHONE + CASH, reasoning=reasoning).amount == 2100
+
+
+def test_receivers_sum_is_no_part_of_the_thiefs_total():
+    record = parse_judgment(
+        "被告人裴某犯盗窃罪，判处有期徒刑一年。被告人屠某犯掩饰、隐瞒犯罪所得罪，判处拘役三个月。",
+        names=("裴某", "屠某"),
+        findings=PHONE
+        + CASH
+        + "综上，被告人裴某盗窃财物价值2500元；被告人屠某明知裴某出售的是赃物，涉案价值为1800元。",
+    )
+    assert record.amount == 2500
+
+
+@pytest.mark.parametrize(
+    "findings",
+    [
+        "经鉴定，该[Item:车辆]损失价值[value:320元]。",
+        "裴某还将价值180元的车窗玻璃砸烂。",
+        "裴某以总价[totalValue:920元][Larceny:变卖]。",
+        "另有[Item:香烟]价值[value:16元]一盒。",
+        "另有[Item:电瓶]每只价值[value:600元]。",
+        "另有[Item:存折]（余额[value:4200元]）。",
+        "包内还有欧元[property:10元]被[Larceny:盗走]。",
+        "裴某还将包内的8000元港币盗走。",
+    ],
+)
+def test_incidental_sum_is_not_counted(findings):
+    assert parse_judgment(findings=PHONE + findings).amount == 1800
+
+
+@pytest.mark.parametrize(
+    ("findings", "expected"),
+    [
+        ("裴某又将岑某银行卡中的500元及微信零钱300元转至本人账户。", 2600),
+        ("裴某又用该手机绑定的支付宝账户消费250元。", 2050),
+        ("裴某又使用岑某的银行卡提取现金900元。", 2700),
+        ("裴某又在卧室翻找到现金100元。", 1900),
+        ("裴某又将岑某甲卡上现金400元、乙卡上现金200元取走。", 2400),
+        ("裴某又[Larceny:窃得]岑某[property:700元]、屠某某人民币300元。", 2800),
+        ("裴某又将50余元零钱及香烟盗走。被盗的香烟共计价值200元。", 2050),
+        ("裴某将赃款账户内的800元转入其姐账户。", 1800),
+    ],
+)
+def test_cash_outside_the_trees_counts_once(findings, expected):
+    assert parse_judgment(findings=PHONE + findings).amount == expected
+
+
+def test_first_item_is_no_total_of_the_other_items():
+    findings = (
+        "裴某[Larceny:窃走][property:手机]（价值[>value:800元]）、[property:相机]（价值[>value:500元]）、"
+        "[property:手表]二块（共计价值[>value:1200元]）、[property:电脑]（价值[>value:300元]）。"
+    )
+    assert parse_judgment(findings=findings).amount == 2800
+
+
+@pytest.mark.parametrize(
+    ("findings", "expected"),
+    [
+        ("裴某[Fraud:透支]后尚欠本金[property:3000元]，利息400元，合计[totalValue:3400元]。", 3000),
+        ("经审理查明，裴某[Fraud:骗取]岑某共计[property:9000元]，立案之前退还3000元，尚有6000元未退还。", 6000),
+    ],
+)
+def test_fraud_amount_excludes_interest_and_early_repayments(findings, expected):
+    assert parse_judgment(charge="诈骗罪", findings=findings).amount == expected
+
+
+@pytest.mark.parametrize(("taking", "expected"), [("，当场抢走[property:400元]。", 400), ("。", 20000)])
+def test_robbers_demand_counts_only_if_nothing_is_taken(taking, expected):
+    findings = f"裴某[Robbery:持刀]向岑某索要[property:2万元]{taking}"
+    assert parse_judgment(charge="抢劫罪", findings=findings).amount == expected
+
+
+def test_snatching_is_no_part_of_a_robbery():
+    record = parse_judgment(
+        "被告人裴某犯抢劫罪，判处有期徒刑三年；犯抢夺罪，判处有期徒刑一年，决定执行有期徒刑三年六个月。",
+        findings="2021年1月4日，裴某[Robbery:抢劫][property:400元]。|2021年2月6日，裴某[Robbery:抢夺][property:3500元]。",
+    )
+    assert [record.amount, *(part.amount for part in get_party(record).convictions)] == [400, 400, None]
+
+
+@pytest.mark.parametrize("appraisal", ["估价为", "鉴定价值"])
+def test_appraisal_of_the_goods_is_no_summary(appraisal):
+    findings = f"{CASH}2021年3月2日，裴某[Larceny:盗走][property:香烟]。上述香烟经物价部门{appraisal}1800元。"
+    assert parse_judgment(findings=findings).amount == 2500

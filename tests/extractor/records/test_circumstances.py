@@ -185,3 +185,57 @@ def test_victim_fault_does_not_count_for_harbouring():
 )
 def test_similar_wording_is_no_circumstance(reasoning):
     assert get_party(parse_judgment(charge="贩卖毒品罪", reasoning=reasoning)).found == ()
+
+
+@pytest.mark.parametrize(
+    ("findings", "expected"),
+    [
+        ("被告人裴某驾车，与同向行驶的岑某无证驾驶的摩托车相撞。", ()),
+        ("被告人裴某驾车，遇岑某无证驾驶摩托车驶来。", ()),
+        ("被害人岑某未取得机动车驾驶证。", ()),
+        ("被告人裴某明知岑某没有驾驶证，仍指使其驾车。", ()),
+        ("被告人裴某无证驾车与岑某无证驾驶的摩托车相撞。", ("unlicensed",)),
+        ("岑某的车与被告人裴某无证驾驶的货车相撞。", ("unlicensed",)),
+        ("被告人裴某驾驶与准驾车型不符的货车。", ("unlicensed",)),
+        ("被告人裴某明知自己没有驾驶证而驾车。", ("unlicensed",)),
+        ("被告人裴某驾车行至澄松高速高架桥下。", ()),
+        ("被告人裴某驾车行至国道与高速下线交叉路口。", ()),
+    ],
+)
+def test_driving_circumstance_must_be_the_defendants(findings, expected):
+    assert get_party(parse_judgment(charge="交通肇事罪", findings=findings)).found == expected
+
+
+@pytest.mark.parametrize(
+    ("reasoning", "expected"),
+    [
+        ("被告人裴某就民事赔偿达成协议并已履行。", ("compensation",)),
+        ("被告人裴某与岑某达成调解协议，并已全部履行完毕。", ("compensation",)),
+        ("被告人裴某应负全责，即赔偿给附带民事诉讼原告人岑某9000元。", ()),
+        ("岑某住院十天，共支付医疗费9000元。", ()),
+        ("岑某放弃对被告人裴某的民事赔偿。", ()),
+        ("被告人裴某负责对输赢进行赔付。", ()),
+        ("被害人对矛盾激化负有一定责任。", ("victimFault",)),
+        ("被害人对本案的发生没有责任。", ()),
+        ("被告人裴某因盗窃受过刑事处罚。", ("priorConviction",)),
+        ("被告人裴某家中还有未成年人需要抚养。", ()),
+        ("部分未成年人作为证人接受询问。", ()),
+        ("被告人裴某教唆不满十八周岁的人犯罪。", ()),
+        ("被告人裴某劝说并陪同涉嫌盗窃的屠某投案自首。", ()),
+        ("被告人裴某经家属劝说后投案自首。", ("surrender",)),
+        ("被告人裴某因急于归还欠款而作案。", ()),
+        ("涉案手机已被收缴并返还被害人。", ()),
+        ("被告人裴某的家属代为归还被害人3万元。", ("restitution",)),
+    ],
+)
+def test_circumstance_depends_on_who_did_what(reasoning, expected):
+    assert get_party(parse_judgment(charge="故意伤害罪", reasoning=reasoning)).found == expected
+
+
+def test_unnamed_corporate_defendant_shares_a_named_defendants_circumstance():
+    record = parse_judgment(
+        "被告单位澄川某机械有限公司犯逃税罪，判处罚金五万元。被告人裴某犯逃税罪，判处有期徒刑一年。",
+        parties="被告单位澄川某机械有限公司，住所地澄川市。\n",
+        reasoning="鉴于被告单位及被告人裴某自愿认罪。",
+    )
+    assert [party.found for party in record.parties] == [("guiltyPlea",)] * 2

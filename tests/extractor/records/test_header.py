@@ -60,3 +60,8 @@ def test_court_gives_level_and_province(court, case_number, level, province):
 
 def test_case_number_is_normalized():
     assert normalize_case_number(" (２０２１) 某0301刑初 9号") == "（2021）某0301刑初9号"
+
+
+def test_text_before_the_province_is_no_part_of_the_court():
+    record = parse_record("签发份数河北省松溪岭县人民法院\n刑事判决书\n" + BODY)
+    assert (record.court, record.province) == ("河北省松溪岭县人民法院", "河北省")

@@ -131,3 +131,20 @@ def test_prosecutors_recommendation(claim, expected):
 def test_injury_grade_that_is_not_reached_is_no_injury():
     record = parse_judgment(findings="经鉴定，被害人[Party:岑某]的损伤未达[disability:轻微伤]。")
     assert get_party(record, "岑某").injury is None
+
+
+@pytest.mark.parametrize(
+    ("findings", "expected"),
+    [
+        ("裴某与[Party:岑某]（已判刑）经预谋后作案。", "accomplice"),
+        ("裴某将货物卖给[Party:岑某]（另案处理）。", "other"),
+        ("裴某遇见[Party:岑某]（被害人，殁年33岁）。", "victim"),
+    ],
+)
+def test_remark_after_a_name_determines_its_role(findings, expected):
+    assert get_party(parse_judgment(findings=findings), "岑某").role == expected
+
+
+def test_recommendation_is_read_from_the_courts_reply():
+    reasoning = "公诉机关关于对被告人裴某判处有期徒刑九个月至一年，并处罚金的量刑意见，本院予以采纳。"
+    assert astuple(get_party(parse_judgment(reasoning=reasoning)).recommendation) == ("有期徒刑", 9, 12, None, False)

@@ -50,6 +50,8 @@ def test_final_sentence_is_read_from_the_orders(orders, expected):
         ("侵犯公民个人信息罪", ("侵犯公民个人信息罪",)),
         ("拒不执行判决、裁定罪", ("拒不执行判决、裁定罪",)),
         ("盗窃罪、诈骗罪", ("盗窃罪", "诈骗罪")),
+        ("抢劫、盗窃罪", ("抢劫罪", "盗窃罪")),
+        ("盗窃、抢夺枪支罪", ("盗窃、抢夺枪支罪",)),
         ("故意伤害", ("故意伤害罪",)),
     ],
 )
@@ -239,3 +241,24 @@ def test_changed_sentence_of_a_namesake_is_undetermined(orders, months):
         f"{{reasoning}}本院认为，事实清楚，判决如下：\n{{verdict}}{orders}"
     )
     assert [party.months for party in record.parties] == months
+
+
+@pytest.mark.parametrize("fine", ["人民币人一千元", "人民币壹仠元"])
+def test_fine_with_a_typing_error_is_read(fine):
+    assert get_party(parse_judgment(f"被告人裴某犯盗窃罪，判处拘役三个月，并处罚金{fine}。")).fine == 1000
+
+
+def test_lower_combined_sentence_may_have_its_own_sentence():
+    lower_orders = "被告人裴某犯抢劫罪，判处有期徒刑三年；犯抢夺罪，判处有期徒刑一年。合并执行有期徒刑三年六个月。"
+    assert get_party(parse_appeal(lower_orders, "驳回上诉，维持原判。")).months == 42
+
+
+def test_death_review_does_not_uphold_a_judgment_that_was_remanded():
+    record = parse_record(
+        "{parties}被告人裴某，男。\n{procedure}澄川市中级人民法院审理裴某一案，作出（2019）某03刑初1号刑事判决。"
+        "某省高级人民法院作出（2019）某刑终2号刑事裁定，撤销原判，发回重审。"
+        "澄川市中级人民法院以（2020）某03刑初3号刑事判决，认定被告人裴某犯故意杀人罪，判处死刑。"
+        "某省高级人民法院作出（2020）某刑终4号刑事裁定，维持原判。\n{reasoning}本院认为，量刑适当，裁定如下：\n"
+        "{verdict}核准某省高级人民法院（2020）某刑终4号维持第一审以故意杀人罪判处被告人裴某死刑的刑事裁定。"
+    )
+    assert [case.case_number for case in record.reviews] == ["（2020）某03刑初3号", "（2020）某刑终4号"]
