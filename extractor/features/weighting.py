@@ -77,7 +77,7 @@ def compute_groups(record: Record, ontology: Ontology) -> dict[str, Group]:
             for name, value in measure_quantities(record, facts).items()
             for band, weight in compute_bands(name, value).items()
         },
-        "provision": _weigh_equally(f"provision:{cited.law} {cited.article}" for cited in record.provisions),
+        "provision": _weigh_equally(f"provision:{cited.name}" for cited in record.provisions),
         "issue": _weigh_equally(
             [f"issue:{issue.topic}" for issue in record.issues if issue.state == "disputed"]
             + [f"rejected:{name}" for party in record.parties for name in party.rejected]

@@ -36,7 +36,7 @@ class TrainingOptions:
 
     @property
     def work_directory(self) -> Path:
-        """Holds the checkpoints and silver labels from which an interrupted run resumes."""
+        """Holds the checkpoints from which an interrupted run resumes."""
         return self.output_directory / "work"
 
 
