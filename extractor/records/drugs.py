@@ -31,7 +31,7 @@ _ESTIMATE = re.compile("约[0-9一二两三四五六七八九十]|[约商]定|�
 _GRAMS_PER_UNIT = {"千克": 1000, "公斤": 1000, "kg": 1000, "毫克": 0.001, "克": 1, "g": 1}
 _WEIGHT = re.compile(rf"({NUMBER})[余多]?(?<!千)({'|'.join(_GRAMS_PER_UNIT)})(?![/a-z])")
 _THRESHOLD = re.compile("以[上下]|不满")
-_NOT_A_QUANTITY = re.compile("(?:不满|不足|未满|超过|每|/|毛重|取样|送检|检材|耗用?)[^，0-9]{0,3}$")
+_NOT_A_QUANTITY = re.compile("(?:不满|不足|未满|超过|每|/|[毛皮]重|[，、（]袋重|取样|送检|检材|耗用?)[^，0-9]{0,3}$")
 _CONDUCT = {"持有": re.compile("持有"), "贩运": re.compile("走私|贩卖|运输|制造|出售|贩运")}
 _TOTAL_CUE = re.compile("[共合总累]计|共净?重|总净?重|共$")
 
@@ -171,7 +171,7 @@ def _sum_weights(weights: Sequence[_Weight], is_stated: bool) -> Number | None:
     for weight in weights:
         text = weight.clause.sentence.text
         # A sentence without a date continues the episode, and may repeat its weights.
-        if weight.clause.sentence is not sentence and re.search("[0-9]月|[次同当]日", text):
+        if weight.clause.sentence is not sentence and re.search("[0-9][年月]|[次同当]日", text):
             episode, told = episode + 1, set()
         if weight.grams not in told:
             scope = "preceding" if text.startswith("综上") else "episode" if weight.is_total else "item"

@@ -2,7 +2,7 @@
 
 import re
 
-from extractor.records.numbers import FOREIGN_CURRENCY
+from extractor.records.numbers import FOREIGN_CURRENCY, MONEY, Number, parse_money, simplify_number
 
 _FILLER = "(?:[为计：]|[共合总]计|人民币)*$"
 _SHARE_OR_DAMAGE = re.compile(
@@ -19,6 +19,22 @@ _AFTER = re.compile(
     "[^，；。]{0,2}(?:价格|低价)[^，；。]{0,20}(?:[卖售]|销赃|抵押|典当)|变卖|[卖售]给|出售|销赃"
     f"|{FOREIGN_CURRENCY}|/|一{_UNIT}[，；。]|的[^，；。]{{0,10}}(?:砸[烂碎坏破毁]|撬坏)(?![后并盗])"
 )
+_ATTEMPTED_PART = re.compile(
+    f"[，（](?:其中|含)(?:[^，；。元]{{0,6}}未遂[^，；。元]{{0,10}}?({MONEY})|[^，；。元]{{0,8}}?({MONEY})[系为属是](?:犯罪)?未遂)"
+)
+_PLEDGE_PROCEEDS = re.compile(f"(?:[质抵]押|典当)[^；。]{{0,24}}(?:借[款得]|得[款到]|获[款得利]){_FILLER}")
+
+
+def deduct_attempt(total: Number, rest: str) -> Number:
+    """Return `total` less the attempted part that `rest`, the text after it, states: （其中未遂900元）."""
+    part = _ATTEMPTED_PART.match(rest)
+    attempted = (parse_money(part[1] or part[2]).value or 0) if part else 0
+    return simplify_number(total - attempted) if 0 < attempted < total else total
+
+
+def is_pledge_proceeds(before: str) -> bool:
+    """Return whether the sum after `before` is a loan for which goods were pledged."""
+    return bool(_PLEDGE_PROCEEDS.search(before))
 
 
 def is_incidental(text: str, start: int, end: int) -> bool:

@@ -130,8 +130,11 @@ def find_reviewed_cases(
             is_history = sentence.section == "verdict" or re.search(
                 "一案|不服|上诉|抗诉|审理|复核|作出|判决，认定", text
             )
+            # A civil judgment in the facts of a criminal case, such as one that was not obeyed.
+            is_civil_fact = "刑" in (header.case_number or "") and "民" in match[0] and "刑" not in match[0]
             if (
                 is_decision
+                and not is_civil_fact
                 and is_history
                 and not is_earlier_case
                 and not re.search("曾因|因犯|承担$|同案[^，。；]*$", before)

@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 from extractor.records.bait import is_bait
 from extractor.records.characters import CLAUSE_BOUNDARY, remove_parentheses
-from extractor.records.incidental_sums import is_incidental
+from extractor.records.episodes import EpisodeIndex
+from extractor.records.incidental_sums import deduct_attempt, is_incidental, is_pledge_proceeds
 from extractor.records.layout import Layout, Sentence
 from extractor.records.linking import PartyLinker
-from extractor.records.numbers import MONEY, Number, parse_money
-from extractor.records.stated_amounts import MONEY_PATTERN, NOT_TAKEN, SUMMARY, UNSUCCESSFUL, find_numbered_names
+from extractor.records.numbers import MONEY, MONEY_PATTERN, Number, parse_money
+from extractor.records.payments import find_payments
+from extractor.records.repayments import find_outstanding_sum, is_repaid_before_discovery, sum_repayments
+from extractor.records.stated_amounts import NOT_TAKEN, SUMMARY, find_numbered_names
 from extractor.records.totals import Figure, reconcile_summaries, sum_figures
 from ontology.trees import Node, iter_nodes
 
@@ -33,34 +36,19 @@ _LIST_CONTINUATION = re.compile(
     "(?:人民币|现金)?）?[、及和](?:(?:被害人)?.[某×]{1,2}[甲乙丙丁0-9]?(?:现金|人民币)*|(?:现金|人民币)+)"
 )
 _WITHDRAWAL = re.compile(
-    f"(?:取款|取现|取[出走]|支[取领]|(?:卡|柜员机|ATM)[^，]{{0,8}}提取|盗刷[^，]{{0,8}}|(?:刷卡|(?:支付宝|微信|花呗)[^，]{{0,12}})消费|套现)(?:现金)?{_FILLER}"
+    f"(?:取款|取现|取[出走]|支[取领]|(?:卡|柜员机|ATM)[^，]{{0,8}}提取(?:卡[内中上]的?)?|盗刷[^，]{{0,8}}|(?:刷卡|(?:支付宝|微信|花呗)[^，]{{0,12}})消费|套现)(?:现金)?{_FILLER}"
 )
-_REPAYMENT = re.compile(f"(?<!用于)[退归返偿]还(?![个其债赌])[^，；0-9]{{0,16}}({MONEY})")
-_OUTSTANDING = re.compile(
-    f"(?:尚有|尚欠|尚余|仍有|仍拖?欠|剩余|余款|实际骗[取得]|造成[^，]{{0,8}}损失)[^，；0-9]{{0,12}}({MONEY})"
-)
-_AFTER_DISCOVERY = re.compile("案发后|[归到破立]案后|审理(?!查明)|侦查|公安")
+_INJURY_COSTS = re.compile("(?:医[疗药]|误工|护理|丧葬)费")
 _OPINION_OPENING = re.compile("(?:[^，]{0,8}，)?[^，]{0,12}(?:院|机关|原[判审]|一审|判决|据此)认为")
 _OPINION = re.compile("^[^，]{0,12}认为|建议|因犯|^[案破][发案]后(?!.*(?:鉴定|认[定证]|估价))")
-_STORY_OPENING = re.compile("（?[0-9一二三四五六七八九十]{1,3}[、.）]|(?!.{0,30}(?:鉴定|认证|估价)).{0,24}[0-9同]月")
 _TOTAL_CUE = re.compile("(?:[共合总累]计|总价|总值|总金额|共价值|价值共|共值|共(?=[骗盗窃抢]))[^元]{0,14}$")
 _ALL_CRIMES = re.compile("综上|综前|(?:上述|以上)[^，]{0,6}[0-9二两三四五六七八九十几数][次起笔宗]")
 _OUTLINE = re.compile("元：|如下|分述|具体(?:犯罪)?事实|其中：|其中，?$|分别[是为]：")
-_OWN_CRIME = re.compile("单独|独自|参与|共计")
-_NEXT_CRIME = re.compile("单独|独自|伙同|参与|又|[0-9]月|[次同当0-9]日")
 _CORRECTION = re.compile("(?:实际?(?:[骗取得]|诈骗)|^认定被告人|其中[^，]{0,4}本金)[^，]*$")
+_REPETITION = re.compile("又|再|分别|各|另|先后|同样|第[二三]|[0-9][月日]|[次同当]日")
 _DEMAND = re.compile("索要(?:现金|人民币)*$")
 _PORTION = re.compile("将(?:其中的?)?部分赃款$")
 _DATED = re.compile("[0-9一二三四五六七八九十同]月|[次同当]日")
-
-
-class _Episode(NamedTuple):
-    """One property crime, with the defendants who took part."""
-
-    start: int
-    kind: str
-    names: set[str]
-    is_attempt: bool
 
 
 class _Sum(NamedTuple):
@@ -101,47 +89,26 @@ class Ledger:
     ) -> None:
         self._layout = layout
         self._numbered_names = find_numbered_names(layout)
-        self._episodes: list[_Episode] = []
         self._sums: dict[int, _Sum] = {}
-        self._story_starts = [sentence.start for sentence in layout.sentences if _STORY_OPENING.match(sentence.text)]
-        for event, kind in sorted(events, key=lambda pair: pair[0].start):
-            names = {name for node in event.get_arguments("defendant") for name in linker.get_names(node)}
-            names |= self._find_participants(event.start, linker)
-            self._add_nodes([event], len(self._episodes))
-            self._episodes.append(_Episode(event.start, kind, names, self._is_attempt(event)))
-        self._starts = [episode.start for episode in self._episodes]
+        events = sorted(events, key=lambda pair: pair[0].start)
+        self._index = EpisodeIndex(layout, linker, events)
+        self._episodes, self._starts = self._index.episodes, self._index.starts
+        for episode, (event, _) in enumerate(events):
+            self._add_nodes([event], episode)
         self._valued_episodes = {found.episode for found in self._sums.values()}
         self._add_nodes([mention for mention in mentions if mention.type == "Item"], None)
         opinion = None
-        for sentence in layout.get_sentences(*{layout.get_section(start) for start in self._starts}):
+        sentences = layout.get_sentences(*{layout.get_section(start) for start in self._starts})
+        for sentence in sentences:
             # A prosecutor's or lower court's opinion retells the sums, up to the next crime or section.
             passage = (sentence.section, bisect_right(self._starts, sentence.end))
             opinion = passage if _OPINION_OPENING.match(sentence.text) else opinion
             if passage != opinion:
                 self._add_unattached_sums(sentence, has_other_takings)
             self._add_outstanding_sum(sentence)
+        if not self._sums and not has_other_takings and {episode.kind for episode in self._episodes} == {"fraud"}:
+            self._add_payments(sentences, linker)
         self._entries = self._build_entries()
-
-    def _find_participants(self, offset: int, linker: PartyLinker) -> set[str]:
-        """Return the defendants in the narrative up to the trigger at `offset`: a lookout is not its subject."""
-        text, story = self._layout.text, self._get_story(offset)
-        previous = self._episodes[-1] if self._episodes else None
-        start = self._story_starts[story - 1] if story else self._layout.get_sentence(offset).start
-        start = max(start, previous.start if previous else 0, text.rfind("；", start, offset))
-        clause_start = max(start, *(text.rfind(mark, start, offset) for mark in "，。"))
-        if _OWN_CRIME.search(text, clause_start, offset) and (names := linker.find_defendants(clause_start, offset)):
-            return names
-        names = linker.find_defendants(start, offset)
-        if previous and start == previous.start and not _NEXT_CRIME.search(text, start, offset):
-            return names | previous.names
-        return names
-
-    def _is_attempt(self, event: Node) -> bool:
-        if any(UNSUCCESSFUL.search(node.text) for node in event.get_arguments("stage")):
-            return True
-        return bool(
-            re.search("(?:未成功|未能|欲行?|企图|准备)$", self._layout.text[max(event.start - 3, 0) : event.start])
-        )
 
     def _add_nodes(self, roots: Sequence[Node], episode: int | None) -> None:
         for node in _iter_sum_nodes(roots):
@@ -173,13 +140,16 @@ class Ledger:
         is_fraud = self._episodes[episode].kind == "fraud"
         is_withdrawn = _WITHDRAWAL.search(clause) and ("刷" in clause or not is_fraud)
         is_transferred = not is_fraud and _TRANSFER_SOURCE.search(clause) and _TRANSFER.match(text, match.end())
-        if is_withdrawn or is_transferred or self._continues_list(match.start()):
+        is_extorted = self._episodes[episode].kind == "robbery" and re.search("转账(?:人民币)?$", clause)
+        if is_withdrawn or is_transferred or is_extorted or self._continues_list(match.start()):
             return "property"
         is_object = re.search("[将把]", clause) and _TAKEN_AFTER.match(text, match.end())
         # Looser wording counts only for a crime whose tree has no sum, or that has no tree.
         if episode in self._valued_episodes:
-            is_own_story = self._get_story(match.start()) == self._get_story(self._starts[episode])
-            is_implied = not is_own_story and bool(_TAKING_VERB.search(clause)) and not _TOTAL_CUE.search(clause)
+            is_own_story = self._index.get_story(match.start()) == self._index.get_story(self._starts[episode])
+            is_exact_total = re.search("上述|以上", clause) and not parse_money(match[0])[1]
+            is_new = is_exact_total if _TOTAL_CUE.search(clause) else not is_own_story
+            is_implied = bool(is_new and _TAKING_VERB.search(clause))
         else:
             is_implied = bool(_TAKING_VERB.search(clause) or _TOTAL_CUE.search(clause))
         return "property" if _CASH_TAKEN.search(clause) or is_object or is_implied else None
@@ -197,54 +167,51 @@ class Ledger:
             return
         text = self._layout.text
         for match in MONEY_PATTERN.finditer(text, sentence.start, sentence.end):
-            episode = self._find_episode(match.start())
+            episode = self._index.find_episode(match.start())
             if episode is None or any(start in self._sums for start in range(match.start(), match.end())):
                 continue
+            if self._episodes[episode].kind == "robbery" and _INJURY_COSTS.search(text, sentence.start, match.start()):
+                continue
             # A sum in another story than the crime's may belong to an offence for which there is no event type.
-            if has_other_takings and self._get_story(match.start()) != self._get_story(self._starts[episode]):
+            if has_other_takings and self._index.get_story(match.start()) != self._index.get_story(
+                self._starts[episode]
+            ):
                 continue
             before = remove_parentheses(text[max(match.start() - 80, sentence.start) : match.start()])
             if (role := self._get_unattached_role(match, before, episode)) and (value := parse_money(match[0]).value):
                 self._sums[match.start()] = _Sum(match.end(), value, role, episode)
 
     def _add_outstanding_sum(self, sentence: Sentence) -> None:
-        """Add what a swindler still owes after repayments made before discovery, which is the sum swindled."""
-        outstanding = (
-            _OUTSTANDING.search(self._layout.text, sentence.start, sentence.end) if "还" in sentence.text else None
-        )
-        episode = self._find_episode(outstanding.start()) if outstanding else None
-        if (
-            not outstanding
-            or episode is None
-            or self._episodes[episode].kind != "fraud"
-            or _AFTER_DISCOVERY.search(sentence.text)
-        ):
+        """Add the remainder of a fraud that `sentence` states, as a correction of the gross sum."""
+        text = self._layout.text
+        outstanding = find_outstanding_sum(text, sentence)
+        episode = self._index.find_episode(outstanding.start()) if outstanding else None
+        if not outstanding or episode is None or self._episodes[episode].kind != "fraud":
             return
-        repayments = _REPAYMENT.findall(self._layout.text, sentence.start, outstanding.start())
-        repaid, net_value = sum(parse_money(text).value or 0 for text in repayments), parse_money(outstanding[1]).value
-        if repaid and net_value:
-            self._sums[outstanding.start(1)] = _Sum(outstanding.end(), repaid + net_value, None, episode, net_value)
+        net_value, offset = parse_money(outstanding[1]).value, outstanding.start(1)
+        earlier = [found for start, found in self._sums.items() if start < offset and found.episode == episode]
+        # The repayments of a single loan may include interest, and so need not add up.
+        if len(earlier) == 1 and is_repaid_before_discovery(text, earlier[0].end, offset):
+            gross_value = earlier[0].value
+        else:
+            gross_value = (net_value or 0) + sum_repayments(text, sentence.start, offset)
+        if net_value and gross_value > net_value and any(start < offset for start in self._sums):
+            self._sums[offset] = _Sum(outstanding.end(), gross_value, None, episode, net_value)
 
-    def _get_story(self, offset: int) -> int:
-        """Return the number of the passage at `offset`. Each date or item number opens a passage."""
-        return bisect_right(self._story_starts, offset)
-
-    def _find_episode(self, offset: int) -> int | None:
-        """Return the crime that a sum at `offset` belongs to: one in its sentence, else the nearest before it."""
-        index = bisect_right(self._starts, offset) - 1
-        sentence = self._layout.get_sentence(offset)
-        has_earlier = index >= 0 and self._layout.get_section(self._starts[index]) == sentence.section
-        if has_earlier and self._starts[index] >= sentence.start:
-            return index
-        if index + 1 < len(self._starts) and (self._starts[index + 1] < sentence.end or not has_earlier):
-            return index + 1 if self._layout.get_section(self._starts[index + 1]) == sentence.section else None
-        return index if has_earlier else None
+    def _add_payments(self, sentences: Sequence[Sentence], linker: PartyLinker) -> None:
+        text = self._layout.text
+        defendants = sorted(linker.find_defendants(0, len(text)))
+        for match in find_payments(text, sentences, defendants):
+            if value := parse_money(match[0]).value:
+                self._sums[match.start()] = _Sum(match.end(), value, "property", None)
 
     def _is_summary(self, sentence: Sentence, offset: int) -> bool:
         """Return whether the sum at `offset` summarises crimes that are also told one by one."""
         if _ALL_CRIMES.search(self._layout.text, max(sentence.start, offset - 80), offset):
             return True
-        is_first = self._starts[0] >= sentence.start or self._get_story(offset) == self._get_story(self._starts[0])
+        is_first = self._starts[0] >= sentence.start or self._index.get_story(offset) == self._index.get_story(
+            self._starts[0]
+        )
         has_details = self._starts[-1] >= sentence.end
         if is_first and has_details and _OUTLINE.search(self._layout.text, offset, sentence.end + 16):
             return True
@@ -273,20 +240,39 @@ class Ledger:
             "group" if found.role == "property" and not re.search("前后|先后|累计|总共|共计被", clause) else "episode"
         )
 
+    def _is_retold_fraud(self, last: _Entry, found: _Sum, episode: int) -> bool:
+        """Return whether `found` repeats the sum of `last` at a later step of one fraud: asked for, then received."""
+        earlier, later = self._episodes[last.episode], self._episodes[episode]
+        return (
+            later.kind == "fraud"
+            and last.episode != episode
+            and last.figure.value == found.value
+            and last.figure.episode == self._index.get_story(found.end)
+            and (earlier.victims <= later.victims or later.victims <= earlier.victims)
+            and not _REPETITION.search(self._layout.text, earlier.start, found.end)
+        )
+
     def _build_entries(self) -> list[_Entry]:
         entries: list[_Entry] = []
         first_tellings: dict[tuple[int, Number], int] = {}
+        appraised_stories = {
+            self._index.get_story(start) for start, found in self._sums.items() if found.role == "value"
+        }
         for start, found in sorted(self._sums.items()):
-            episode = self._find_episode(start) if found.episode is None else found.episode
+            episode = self._index.find_episode(start) if found.episode is None else found.episode
             if episode is None or not found.value:
                 continue
             sentence = self._layout.get_sentence(start)
             if found.net_value:
-                figure = Figure(found.value, self._get_story(start), "group", net_value=found.net_value)
+                figure = Figure(found.value, self._index.get_story(start), "group", net_value=found.net_value)
                 entries.append(_Entry(figure, episode, sentence.start, None))
                 continue
             before = self._layout.text[max(sentence.start, start - 120) : start]
-            if is_bait(before, self._layout.text[found.end : sentence.end]) or _PORTION.search(before):
+            after = self._layout.text[found.end : sentence.end]
+            if is_bait(before, after) or _PORTION.search(before):
+                continue
+            # Pledging goods that have their own appraisal disposes of the proceeds.
+            if self._index.get_story(start) in appraised_stories and is_pledge_proceeds(before):
                 continue
             is_summary = self._is_summary(sentence, start)
             last = entries[-1] if entries else None
@@ -295,10 +281,13 @@ class Ledger:
             # A later sentence that repeats a figure of the crime tells the same property again.
             if first_tellings.setdefault((episode, found.value), sentence.start) != sentence.start and not is_summary:
                 continue
-            if last and last.figure.episode == self._get_story(start) and _CORRECTION.search(before[-30:]):
+            if last and not is_summary and self._is_retold_fraud(last, found, episode):
+                continue
+            if last and last.figure.episode == self._index.get_story(start) and _CORRECTION.search(before[-30:]):
                 entries.pop()
+            scope = self._get_scope(sentence, start, found)
             figure = Figure(
-                found.value, self._get_story(start), self._get_scope(sentence, start, found), found.role == "property"
+                deduct_attempt(found.value, after), self._index.get_story(start), scope, found.role == "property"
             )
             # Each defendant's share in a summary is a summary of its own.
             summary = (
@@ -330,7 +319,10 @@ class Ledger:
             # A summary of everyone's crimes is not the sum of one who took part in only some.
             entries = [entry for entry in entries if not entry.summary and entry.figure.scope != "preceding"] or entries
         completed = [entry for entry in entries if not (self._episodes[entry.episode].is_attempt or entry.is_demand)]
-        return _sum_entries(completed) or _sum_entries(entries)
+        total = _sum_entries(completed) or _sum_entries(entries)
+        # A part that exceeds the whole has counted a total of other defendants' crimes.
+        is_excessive = total and len(joined) < len(own) and total > (self.sum_offences(kind) or total)
+        return None if is_excessive else total
 
 
 def _sum_entries(entries: Sequence[_Entry]) -> Number | None:

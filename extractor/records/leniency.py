@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from extractor.records.clauses import ACCEPTANCE, REJECTION, Clause
+from extractor.records.clauses import ACCEPTANCE, LOWER_OPINION, PROSECUTORS_OPINION, REJECTION, Clause
 
 _LENIENCY = re.compile(
     "(?<!或)(?<!或者)(?<!从轻、)(?<!从轻)(?:(?P<mitigated>减轻)(?:处罚|判处|刑罚|量刑|(?=、对))|从轻(?!或|、?[减免]))"
@@ -11,8 +11,6 @@ _LENIENCY = re.compile(
 _DENIAL_BEFORE = re.compile("(?:不|没有|无(?!前科|犯罪))[^，]{0,8}$")
 _REQUEST = re.compile("请求|建议|要求|恳请|希望")
 _STATUTE = re.compile("犯罪分子|犯罪嫌疑人虽|^对于?[未从自胁预中][^，]{0,3}犯，")
-_LOWER_OPINION = re.compile("(?:原判|原审|一审|法院)[^，]{0,6}认为")
-_PROSECUTORS_OPINION = re.compile("(?:检察|抗诉)[^，]{0,24}(?:认为|意见|提出|建议|称)")
 _MITIGATING_FACTOR = re.compile("自首|坦白|如实|认罪|悔罪|立功|从犯|未遂|未成年|退[赃赔缴出还]|赔偿|谅解|初犯")
 _CONSEQUENCE = re.compile("从[轻重宽]|减轻|处罚|惩处")
 
@@ -49,9 +47,9 @@ def find_leniencies(clauses: Sequence[Clause], has_lower_court: bool, upheld_nam
     is_lower_opinion = False
     for clause, pending in _iter_beneficiaries(clauses):
         section = clause.sentence.section
-        if section != "claim" or _PROSECUTORS_OPINION.search(clause.text) or re.search("上诉[称提]", clause.text):
+        if section != "claim" or PROSECUTORS_OPINION.search(clause.text) or re.search("上诉[称提]", clause.text):
             is_lower_opinion = False
-        elif has_lower_court and _LOWER_OPINION.search(clause.text):
+        elif has_lower_court and LOWER_OPINION.search(clause.text):
             is_lower_opinion = True
         for match in _LENIENCY.finditer(clause.text) if is_lower_opinion or section == "reasoning" else ():
             before = clause.text[: match.start()]

@@ -50,6 +50,7 @@ NUMBER = (
     rf"|(?<![{_NUMERALS}几数])[{_NUMERALS}]{{1,24}}(?:点[{_NUMERALS}]{{1,5}})?(?:[余多][万亿])?)"
 )
 MONEY = rf"{NUMBER}[ ]?[余多]?(?:元|圆|块钱)(?:零?{SMALL_NUMBER}[角毛])?(?:零?{SMALL_NUMBER}分)?"
+MONEY_PATTERN = re.compile(MONEY)
 TERM = (
     rf"(?:(?:{SMALL_NUMBER}年半?|半年)(?:[零又]?{SMALL_NUMBER}(?:个半?月|月))?|{SMALL_NUMBER}个?半?月|半个?月|(?={SMALL_NUMBER}[日天]))"
     rf"(?:[零又]?{SMALL_NUMBER}[日天])?"
@@ -69,7 +70,7 @@ _DURATION_PARTS = re.compile(
 )
 _DURATION_QUALIFIER = re.compile("^(?:大?约|将?近|超过|不[满足到]|未满|[已年]?满|长?达|已)+")
 _ALCOHOL = re.compile(r"^[^0-9/]*([0-9]{1,4}(?:\.[0-9]{1,6})?)(?:±[0-9.]+）?)?(.*)")
-_LETTER_AS_DIGIT = re.compile(r"(?<![A-Za-z])(?:[lI](?=[0-9万])|(?<=[0-9])[lIOo](?![A-Za-z]))")
+_LETTER_AS_DIGIT = re.compile(r"(?<![A-Za-z])(?:[lI](?=[0-9万])|(?<=[0-9])[lIOo](?=mg|[^A-Za-z]|$))")
 
 
 def simplify_number(value: Decimal | Number) -> Number:

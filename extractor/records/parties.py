@@ -92,7 +92,7 @@ def build_criminal_parties(
     recommendations = find_recommendations(clauses)
     joined_charges = {name: "、".join(own) for name, own in charges.items()}
     has_lower_court = instance not in (None, "first")
-    circumstances = find_circumstances(clauses, joined_charges, is_adopted or has_lower_court)
+    circumstances = find_circumstances(clauses, joined_charges, is_adopted, has_lower_court)
     upheld_names = {name for name, final in rulings.items() if not final.is_restated}
     leniencies = find_leniencies(clauses, has_lower_court, upheld_names)
     convicted_before = find_convicted_before(layout, roster, charges, instance) if instance != "enforcement" else set()

@@ -11,7 +11,7 @@ _NUMERAL = "[0-9零〇一二两三四五六七八九十百千]{1,9}"
 _NUMERALS = rf"{_NUMERAL}(?:[、，和及至]第?{_NUMERAL}){{0,12}}"
 _CITATION_TOKEN = re.compile(
     rf"""(?P<issuer>(?:最高人民法院|最高人民检察院|公安部|司法部|全国人民代表大会常务委员会|、(?=最高|公安部|司法部)){{0,8}})
-      《(?P<law>[^《》]{{1,80}}(?:《[^《》]{{1,40}}》[^《》]{{0,40}})?)》
+      《(?P<law>[^《》]{{1,80}}(?:《[^《》]{{1,40}}》[^《》]{{0,40}})?)》(?P<interpretation>的?(?:司法)?解释)?
     | (?P<bare_law>(?:中华人民共和国)?(?:刑法|刑事诉讼法|民事诉讼法|婚姻法|民法典))》?(?=第)
     | (?P<articles>{_NUMERALS})条(?:之(?P<insertion>[一二三四五六七八九])(?![十百款]))?
     | (?<=第)(?P<unmarked_article>[一二三四]百{_NUMERAL}|[二三四五六七八九]十[一二三四五六七八九]?)
@@ -20,8 +20,10 @@ _CITATION_TOKEN = re.compile(
     re.VERBOSE,
 )
 _ISSUER = re.compile("最高人民法院|最高人民检察院|全国人民代表大会常务委员会|(?:公安|司法|国家安全)部")
-_BASIS_HEADING = re.compile(r"(?:判决|裁判|法律)(?:根据|依据)\s{1,8}(?=依照|《)")
+_BASIS_HEADING = re.compile(r"(?<!附)(?:判决|裁判|法律)(?:根据|依据)\s{0,60}(?=依照|《)")
 _LEGAL_BASIS = re.compile("依照|依据|根据|按照|据此")
+_UNCITED_OPENING = re.compile("[^条》]*(?:判决|裁定)如下")
+_INLINE_BASIS = re.compile("(?:依照|依据|根据)《")
 _MAXIMUM_BASIS_LENGTH = 1500
 _NATIONAL_PREFIX = "中华人民共和国"
 
@@ -59,6 +61,8 @@ def parse_provisions(text: str) -> tuple[Provision, ...]:
     for token in _CITATION_TOKEN.finditer(text):
         if token["law"] or token["bare_law"]:
             law, current = _normalize_law(token["issuer"] or "", token["law"] or token["bare_law"]), []
+            if token["interpretation"] and law.startswith(_NATIONAL_PREFIX):
+                law = f"最高人民法院关于适用《{law}》的解释"
         elif token["paragraphs"]:
             current += _parse_numerals(token["paragraphs"])
         elif law:
@@ -97,6 +101,19 @@ def _parse_legal_basis(layout: Layout) -> tuple[Provision, ...]:
     return parse_provisions(basis) if layout.orders else ()
 
 
+def _parse_inline_citations(layout: Layout) -> tuple[Provision, ...]:
+    """Return the provisions of a judgment that cites each one (依照…) at the point of reasoning that it supports."""
+    sentences = layout.get_sentences("reasoning")
+    if not layout.orders or not sentences or not _UNCITED_OPENING.match(sentences[-1].text):
+        return ()
+    return parse_provisions("".join(sentence.text for sentence in sentences if _INLINE_BASIS.search(sentence.text)))
+
+
 def find_provisions(layout: Layout) -> tuple[Provision, ...]:
     """Return the provisions of the legal basis that introduces the orders (依照…之规定，判决如下)."""
-    return _parse_legal_basis(layout) or _parse_basis_row(layout)
+    return (
+        _parse_inline_citations(layout)
+        or _parse_legal_basis(layout)
+        or _parse_basis_row(layout)
+        or parse_provisions(layout.get_orders_text())
+    )

@@ -12,7 +12,7 @@ from ontology.party import Recommendation
 _OTHER_SPEAKER = re.compile(
     "辩护|辩称|律师|代理人|原告人|自诉人|被害人(?:及其|提出|请求)|司法局|社区矫正|监狱|上诉人?(?:提出|称)"
 )
-_SPEAKER = re.compile(f"(公诉|检察|控方)|{_OTHER_SPEAKER.pattern}")
+_SPEAKER = re.compile(f"((?<!对)公诉|公诉(?!机关的?指控)|检察|控方)|{_OTHER_SPEAKER.pattern}")
 _OPENING = re.compile(
     "建议(?!(?:本院)?适用[简速普]|书?[^，]{0,6}异议)|(?:提请|请求)[^，。]{0,16}判处|量刑意见|(?:提出|所提|公诉(?:机关|人)关于)[^，。]{0,24}(?:判处|有期徒刑|拘役)"
 )
@@ -40,7 +40,7 @@ def _parse_range(text: str) -> tuple[Number | None, Number | None]:
 
 def parse_recommendation(text: str) -> Recommendation | None:
     """Return the sentence that folded `text` recommends: the combined one where there are several charges."""
-    text = re.split("(?:决定|合并)执行|数罪并罚[，后]?(?=[^。]*(?:有期|拘役))", text)[-1]
+    text = re.split("(?:决定|合并)执行|并罚[，后]?(?=[^。]*(?:有期|拘役))", text)[-1]
     text = re.sub("《[^《》]*》|[0-9]{4}年(?:[0-9]+月)?(?:[0-9]+日)?", "", text)
     kinds = re.findall(_KIND, text)
     principal = re.sub(rf"缓[刑期](?:考验期|执行)?(?:{TERM})?(?:[至到](?:{TERM}))?|剥夺政治权利[^，]*", "", text)
@@ -79,7 +79,8 @@ def find_recommendations(clauses: Sequence[Clause]) -> dict[str, Recommendation]
     for sentence, group in groupby(clauses, key=lambda clause: clause.sentence):
         text = sentence.text
         opening = _OPENING.search(text)
-        if sentence.section != section:
+        # The defence names the prosecutor only to answer the indictment.
+        if sentence.section != section or section == "defence":
             is_prosecutor, section = sentence.section in ("claim", "procedure"), sentence.section
         # The last speaker named before the recommendation is its author, also in an earlier sentence.
         if speakers := _SPEAKER.findall(text[: opening.end()] if opening else text[:30]):

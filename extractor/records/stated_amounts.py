@@ -8,8 +8,9 @@ from typing import NamedTuple
 from extractor.records.bait import is_bait
 from extractor.records.charges import CHARGE_LIST, split_charges
 from extractor.records.clauses import Clause
+from extractor.records.incidental_sums import deduct_attempt
 from extractor.records.layout import Layout
-from extractor.records.numbers import FOREIGN_CURRENCY, MONEY, Number, parse_money, simplify_number
+from extractor.records.numbers import FOREIGN_CURRENCY, MONEY_PATTERN, Number, parse_money, simplify_number
 from extractor.records.totals import is_rounded_from
 from extractor.records.word_lists import load_word_list
 
@@ -17,7 +18,6 @@ _OFFENCES = {
     kind: (re.compile(entry["charges"]), re.compile(entry["verbs"]))
     for kind, entry in load_word_list("takings").items()
 }
-MONEY_PATTERN = re.compile(MONEY)
 NOT_TAKEN = re.compile(
     "退[赔还缴出回赃给]|赔偿|罚金|分[得赃给]|获利|(?<![窃盗骗劫抢])得款|销赃|卖|出售|追[回缴]|挽回|[归返偿发]还|还款|已还|扣押|查扣|缴获|查获|起获|挥霍|利息|滞纳金|未遂|未得逞"
     f"|扣除|车损|损[坏毁]|被毁|毁坏|修[复理]|医[疗药]|好处费|提成|报酬|抵押|典当|标准|起点|指控|{FOREIGN_CURRENCY}"
@@ -28,7 +28,7 @@ _MEASURE = re.compile(
 _GRAND_TOTAL = re.compile(
     "(?:^|财物|款物|现金及.{2,4}|以上|上述.{0,4})(?:价值|折合)?(?:总[额值价计共]|[共合累]计|共价值)[^元]*$"
 )
-_QUALIFICATION = re.compile("构成[^，。]{2,20}罪|数额(?:较大|巨大|特别巨大)|以非法占有为目的")
+_QUALIFICATION = re.compile("构成[^，。]{2,20}罪|数额(?:较大|巨大|特别巨大)|以非法占有为目的|行为均?已?触犯")
 _PARTICIPATION = re.compile(
     "(?:参与|作案|盗窃|诈骗|抢劫)[^，。]{0,8}[0-9一二两三四五六七八九十]+余?[次起宗]|^(?:其中|综上)|参与"
 )
@@ -46,6 +46,7 @@ _GOODS_APPRAISAL = "(?![^，]*(?:财物|款物|现金))[^，]{1,30}(?:鉴定|认
 SUMMARY = re.compile(f"^(?:综上|(?:以上|上述)(?!{_GOODS_APPRAISAL})|综前|总计|合计)|{_CRIME_COUNT.pattern}")
 _ITEM_VALUE = re.compile("[^元]（(?:经[^（）元]{0,24}|鉴定)?(?:[共合]计?|价值|估价)+(?:为|[共合]计|人民币)*$")
 _APPRAISAL_SENTENCE = re.compile("经[^，]{0,24}(?:鉴定|认[定证]|评估|估价).*元")
+_DETAILS_HEADING = re.compile("(?:具体|现?分述)[^，。]{0,8}如下")
 _BREAKDOWN = re.compile("元[^；]*其中[^；]*$")
 
 
@@ -86,9 +87,12 @@ def _get_predicate(before: str, after: str) -> str:
 
 
 def _get_rank(
-    clauses: Sequence[Clause], is_lead: bool, previous_rank: int | None, is_claim_adopted: bool
+    clauses: Sequence[Clause], is_lead: bool, is_outline: bool, previous_rank: int | None, is_claim_adopted: bool
 ) -> int | None:
-    """Return how authoritative the sums in one sentence are, or None if they may be partial."""
+    """Return how authoritative the sums in one sentence are, or None if they may be partial.
+
+    `is_lead` marks a section's first sentence with a sum, and `is_outline` one whose only sum is itemised next.
+    """
     sentence = clauses[0].sentence
     text = sentence.text
     if sentence.section == "reasoning":
@@ -113,7 +117,9 @@ def _get_rank(
         is_summary = re.match("综上|综前|总计|合计|认定被告人", text) or (
             SUMMARY.search(text) and (is_lead or not is_dated)
         )
-        is_summary = is_summary or (not is_dated and re.search("元，数额(?:较大|巨大|特别巨大)，依法", text))
+        is_summary = (
+            is_summary or is_outline or (not is_dated and re.search("元，数额(?:较大|巨大|特别巨大)，依法", text))
+        )
         return (2 if sentence.section == "findings" else 3) if is_summary else None
     return None
 
@@ -184,7 +190,8 @@ def _read_sentence(
                 earlier = [] if is_completed or is_ruled or is_net_loss else sums.get((names, kind), [])
                 if not (earlier and ("损失" in before or _BREAKDOWN.search(lead))):
                     is_total = clause.sentence is clauses[0].sentence and bool(_GRAND_TOTAL.search(before))
-                    sums[names, kind] = [*earlier, _Sum(value, is_approximate, is_total)]
+                    completed = deduct_attempt(value, after + "".join(texts[index + 1 : index + 2]))
+                    sums[names, kind] = [*earlier, _Sum(completed, is_approximate, is_total)]
         if sums and "如下" in text:
             break
     for (names, kind), own in sums.items():
@@ -217,7 +224,10 @@ def find_stated_amounts(
         sentence = members[0].sentence
         has_money = "元" in sentence.text
         if has_money or sentence.section == "reasoning":
-            rank = _get_rank(members, sentence.section not in seen_sections, rank, is_claim_adopted)
+            is_lead = sentence.section not in seen_sections
+            has_details = bool(following and _DETAILS_HEADING.match(following[0].sentence.text))
+            is_outline = is_lead and has_details and len(MONEY_PATTERN.findall(sentence.text)) == 1
+            rank = _get_rank(members, is_lead, is_outline, rank, is_claim_adopted)
         if has_money:
             seen_sections.add(sentence.section)
         if has_money and rank is not None:

@@ -368,3 +368,50 @@ def test_snatching_is_no_part_of_a_robbery():
 def test_appraisal_of_the_goods_is_no_summary(appraisal):
     findings = f"{CASH}2021年3月2日，裴某[Larceny:盗走][property:香烟]。上述香烟经物价部门{appraisal}1800元。"
     assert parse_judgment(findings=findings).amount == 2500
+
+
+@pytest.mark.parametrize(
+    ("statement", "expected"),
+    [
+        ("价值6700元（其中未遂1800元）", 4900),
+        ("价值6700元，其中1800元系未遂", 4900),
+        ("价值6700元，含未遂1起价值1800元", 4900),
+        ("价值6700元（其中未遂一次）", 6700),
+    ],
+)
+def test_attempted_part_is_deducted_from_a_total(statement, expected):
+    assert parse_judgment(reasoning=f"被告人裴某窃取他人财物，{statement}，其行为已构成盗窃罪。").amount == expected
+    assert parse_judgment(findings=f"被告人裴某[Larceny:盗走]电缆。电缆{statement}。").amount == expected
+
+
+@pytest.mark.parametrize(
+    ("findings", "expected"),
+    [
+        ("被告人裴某[Robbery:劫得][property:银行卡]，后在ATM机上提取卡内现金9000元。", 9000),
+        ("岑某被迫转账100元，被告人裴某又[Robbery:劫走][property:手机]（价值[>value:4000元]）。", 4100),
+        ("被告人裴某开走岑某的三轮车，该车价值5400元。岑某花费医疗费2000元，各项损失共计8000元。", 5400),
+    ],
+)
+def test_robbery_counts_forced_transfers_and_no_injury_costs(findings, expected):
+    assert parse_judgment(charge="抢劫罪", findings=findings).amount == expected
+
+
+@pytest.mark.parametrize(
+    "passages",
+    [
+        {"findings": "2020年1月至3月，被告人裴某收受贿赂9万元。具体事实如下：1月收受6万元。3月收受3万元。"},
+        {"reasoning": "被告人裴某收受贿赂9万元，其行为已触犯刑律。"},
+    ],
+)
+def test_bribery_total_is_read_from_an_outline_or_a_qualification(passages):
+    assert get_party(parse_judgment(charge="受贿罪", **passages)).convictions[0].amount == 90000
+
+
+def test_share_that_exceeds_the_whole_sum_is_null():
+    findings = (
+        "被告人裴某、屠某、芮某合谋，[Fraud:骗得]补贴共计[totalValue:9000元]。|"
+        "2020年3月，[defendant:裴某]、[defendant:屠某][Fraud:骗得][property:5000元]。|"
+        "2020年4月，[defendant:裴某]、[defendant:芮某][Fraud:骗得][property:4000元]。"
+    )
+    record = parse_judgment(names=("裴某", "屠某", "芮某"), charge="诈骗罪", findings=findings)
+    assert (record.amount, [party.amount for party in record.parties]) == (9000, [9000, None, None])

@@ -239,3 +239,78 @@ def test_unnamed_corporate_defendant_shares_a_named_defendants_circumstance():
         reasoning="鉴于被告单位及被告人裴某自愿认罪。",
     )
     assert [party.found for party in record.parties] == [("guiltyPlea",)] * 2
+
+
+@pytest.mark.parametrize(
+    ("charge", "findings", "expected"),
+    [
+        ("故意伤害罪", "被告人裴某与被害人达成赔偿协议，取得谅解。", {"forgiveness"}),
+        ("故意伤害罪", "双方就民事赔偿达成协议，尚未履行。", set()),
+        ("故意伤害罪", "双方达成赔偿协议，已按约兑现。", {"compensation"}),
+        ("故意伤害罪", "双方达成赔偿协议，被告人裴某赔偿被害人8000元。", {"compensation"}),
+        ("诈骗罪", "被告人裴某集资后，返还本金5000元。", set()),
+        ("诈骗罪", "案发后，被告人裴某返还本金5000元。", {"restitution"}),
+        ("诈骗罪", "到案后，被告人裴某已结清贷款。", {"restitution"}),
+        ("拒不执行判决罪", "经本院审理，判令裴某偿还岑某欠款。", set()),
+        ("盗窃罪", "赃物被收缴并退还被害人。", set()),
+        ("盗窃罪", "被告人裴某伙同屠某（另案处理，作案时未满十八周岁，已判刑）行窃。", set()),
+        ("交通肇事罪", "被告人裴某负主要责任。岑某无证驾驶摩托车，负次要责任。", set()),
+        ("交通肇事罪", "裴某无证驾驶货车。", {"unlicensed"}),
+        ("交通肇事罪", "被告人裴某行驶至高速立交桥北100米处。", set()),
+    ],
+)
+def test_narrative_gives_only_the_defendants_own_circumstances(charge, findings, expected):
+    assert set(get_party(parse_judgment(charge=charge, findings=findings)).found) == expected
+
+
+@pytest.mark.parametrize(
+    ("reasoning", "found", "rejected"),
+    [
+        ("辩护人提出裴某系从犯的辩护意见不能成立，不予采纳。", set(), {"accessory"}),
+        ("关于所提系自首的理由，经查，裴某到案被动，不符合法律关于自首的规定，不予采纳。", set(), {"surrender"}),
+        ("关于所提系自首的理由，经查，民警抓获了体貌相符的裴某，不予采纳。", set(), {"surrender"}),
+        ("被告人裴某自动投案，如实供述罪行，可以从轻处罚。", {"surrender"}, set()),
+        ("被告人裴某主动投案，但未如实供述，不予从轻处罚。", set(), set()),
+        ("从犯意的提出看，被告人裴某作用不小。", set(), set()),
+        ("即便被告人裴某曾将钱款归还被害人，亦不影响定性。", set(), set()),
+        ("根据《刑法》第二百六十四条“盗窃公私财物，或者多次盗窃、入户盗窃、扒窃的，处拘役”之规定处罚。", set(), set()),
+    ],
+)
+def test_ruling_is_told_from_argument_and_quotation(reasoning, found, rejected):
+    party = get_party(parse_judgment(reasoning=reasoning))
+    assert (set(party.found), set(party.rejected)) == (found, rejected)
+
+
+def test_appeal_drops_a_circumstance_found_in_error():
+    lower_orders = "被告人裴某犯盗窃罪，判处有期徒刑一年。"
+    record = parse_appeal(
+        lower_orders, "驳回上诉，维持原判。", defence="裴某称其系主犯。", reasoning="一审认定裴某系主犯错误。"
+    )
+    assert get_party(record).found == ()
+
+
+@pytest.mark.parametrize(("speaker", "expected"), [("出庭检察员", ()), ("原审法院", ("principal",))])
+def test_appellate_prosecutors_opinion_is_not_a_finding(speaker, expected):
+    lower_orders = f"被告人裴某犯盗窃罪，判处有期徒刑一年。{speaker}认为，事实清楚。裴某系主犯。"
+    assert get_party(parse_appeal(lower_orders, "驳回上诉，维持原判。")).found == expected
+
+
+@pytest.mark.parametrize(
+    "defence",
+    [
+        "辩护人辩称：1、公诉机关指控的数额有误。综上，建议判处拘役三个月。",
+        "被告人裴某对公诉机关指控的事实无异议，请求判处拘役三个月。",
+    ],
+)
+def test_defence_request_is_no_recommendation(defence):
+    assert get_party(parse_judgment(defence=defence)).recommendation is None
+
+
+def test_recommendation_merged_with_an_earlier_sentence_is_the_combined_one():
+    claim = "公诉机关建议判处有期徒刑八个月，与前罪并罚建议判处有期徒刑三年。"
+    assert get_party(parse_judgment(claim=claim)).recommendation.maximum_months == 36
+
+
+def test_blood_alcohol_with_a_letter_for_its_last_digit():
+    record = parse_judgment(charge="危险驾驶罪", findings="经鉴定，裴某血液中乙醇含量为141.2lmg/100ml。")
+    assert get_party(record).blood_alcohol == 141.21

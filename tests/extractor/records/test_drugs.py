@@ -64,3 +64,15 @@ def test_weights_recited_in_the_answer_to_an_argument_are_not_summed():
 def test_indictment_that_the_court_confirms_supplies_the_weight(findings):
     record = parse_judgment(charge="贩卖毒品罪", claim="民警查获海洛因3克。", findings=findings)
     assert get_weights(record) == [{"海洛因": 3}]
+
+
+@pytest.mark.parametrize(
+    ("findings", "expected"),
+    [
+        ("民警查获海洛因一袋（毛重0.5克，袋重0.1克，净重0.4克）。", 0.4),
+        ("民警查获一袋重0.7克的海洛因。", 0.7),
+        ("2020年春，裴某出售海洛因2克。2020年秋，裴某出售海洛因2克。", 4),
+    ],
+)
+def test_net_weight_of_each_sale_is_summed(findings, expected):
+    assert get_weights(parse_judgment(charge="贩卖毒品罪", findings=findings)) == [{"海洛因": expected}]

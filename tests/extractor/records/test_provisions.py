@@ -19,6 +19,7 @@ CODE = "中华人民共和国刑法"
         ("《中华人民共和国民法通则》第一百一十九条", [("中华人民共和国民法通则", "119", ())]),
         ("、最高人民法院《关于某问题的解释》第二条", [("最高人民法院关于某问题的解释", "2", ())]),
         (f"《最高人民法院关于适用〈{CODE}〉的解释》第三条", [(f"最高人民法院关于适用《{CODE}》的解释", "3", ())]),
+        (f"最高人民法院关于适用《{CODE}》的解释第三条", [(f"最高人民法院关于适用《{CODE}》的解释", "3", ())]),
     ],
 )
 def test_citation_is_parsed(text, expected):
@@ -37,3 +38,17 @@ def test_judgment_in_table_form_has_sentence_and_provisions():
     )
     assert [provision.article for provision in record.provisions] == ["52"]
     assert (record.parties[0].months, record.parties[0].recommendation.maximum_months) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "依照《刑法》第二百六十四条，已构成盗窃罪。系初犯。依照《刑法》第五十二条，并处罚金。判决如下：{verdict}ORDER",
+        "构成盗窃罪。{verdict}判决主文ORDER{reasoning}判决依据《刑法》第二百六十四条、第五十二条。",
+        "判决如下：{verdict}依照《刑法》第二百六十四条、第五十二条之规定，ORDER",
+    ],
+)
+def test_legal_basis_outside_the_formula_is_applied(body):
+    body = body.replace("ORDER", "被告人裴某犯盗窃罪，判处拘役一个月。")
+    record = parse_record("{parties}被告人裴某。{reasoning}本院认为，" + body + "{footer}如不服本判决，可以上诉。")
+    assert [provision.article for provision in record.provisions] == ["264", "52"]

@@ -262,3 +262,23 @@ def test_death_review_does_not_uphold_a_judgment_that_was_remanded():
         "{verdict}核准某省高级人民法院（2020）某刑终4号维持第一审以故意杀人罪判处被告人裴某死刑的刑事裁定。"
     )
     assert [case.case_number for case in record.reviews] == ["（2020）某03刑初3号", "（2020）某刑终4号"]
+
+
+def test_civil_judgment_in_the_facts_is_not_reviewed():
+    record = parse_record(
+        "{header}澄川市中级人民法院\n刑事判决书\n（2021）某03刑再2号\n{parties}原审被告人裴某，男。\n"
+        "{procedure}松溪岭县人民法院作出（2020）某0301刑初9号刑事判决。\n"
+        "{claim}松溪岭县人民法院作出（2019）某0301民初4号民事判决，裴某拒不执行。\n"
+        "{reasoning}本院认为，证据不足，判决如下：\n{verdict}一、撤销原判；二、宣告裴某无罪。"
+    )
+    assert [case.case_number for case in record.reviews] == ["（2020）某0301刑初9号"]
+
+
+def test_orders_open_at_a_variant_formula_after_a_mistagged_verdict():
+    record = parse_record(
+        "{header}澄川市中级人民法院\n刑事判决书\n（2021）某03刑终5号\n{parties}上诉人（原审被告人）裴某，男。\n"
+        "{claim}原审判决：{verdict}被告人裴某犯盗窃罪，判处有期徒刑二年。\n"
+        "{reasoning}本院认为，量刑过重。依照《刑法》第六十一条之规定，特判决："
+        "{verdict}一、撤销原判；二、上诉人裴某犯盗窃罪，判处有期徒刑一年。"
+    )
+    assert (record.parties[0].months, [provision.article for provision in record.provisions]) == (12, ["61"])
