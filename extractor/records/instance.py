@@ -131,7 +131,7 @@ def find_reviewed_cases(
                 "一案|不服|上诉|抗诉|审理|复核|作出|判决，认定", text
             )
             # A civil judgment in the facts of a criminal case, such as one that was not obeyed.
-            is_civil_fact = "刑" in (header.case_number or "") and "民" in match[0] and "刑" not in match[0]
+            is_civil_fact = "刑" in (header.case_number or "") and after.startswith("民事") and "刑" not in match[0]
             if (
                 is_decision
                 and not is_civil_fact
