@@ -68,7 +68,7 @@ def list_segment_texts(layout: Layout) -> list[str]:
 def create_segments(layout: Layout, indices: Sequence[int], config: LabellerConfig, tagger: Pajhee) -> list[Segment]:
     """Return the features of the segments of `layout` at `indices`, which is not empty."""
     dictionary, texts = TriggerDictionary(config.dictionary), list_segment_texts(layout)
-    batch = create_batch([layout], tagger.config.vocabulary)
+    batch = create_batch([layout], tagger.config)
     passages = create_passages(batch, [np.array(indices)], tagger.config, tagger.device)
     parse = tagger.parse_passages(tagger.encode_passages(passages), passages)
     is_first = torch.zeros_like(passages.ids).index_fill(0, parse.first, 1)

@@ -57,7 +57,7 @@ def compute_attention(model: Pajhee, text: str, cause: str) -> Attention:
         raise KnowledgeBaseError(
             f"text: {len(layout.characters)} characters. Give a passage of 1 to {MAX_PASSAGE_LENGTH} characters."
         )
-    batch = create_batch([layout], model.config.vocabulary)
+    batch = create_batch([layout], model.config)
     passages = create_passages(batch, [np.arange(len(layout.segment_sentences))], model.config, model.device)
     cause_index = torch.tensor([model.config.causes.index(cause)], device=model.device)
     output = model(passages, model.section_tagger(batch)[0], cause_index)

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from extractor.model.config import ModelConfig, Vocabulary
+from extractor.model.cues import find_cues
 from extractor.model.layout import Indices, Layout, encode_characters
 
 PACKING_STEP = 8
@@ -22,17 +24,19 @@ class Batch:
     segment_bounds: Indices  # [segments + 1]
     segment_sentences: Indices  # [segments] rises through the batch
     document_bounds: Indices  # [documents + 1] index into the segments
+    cues: NDArray[np.bool_]  # [characters, cues]
 
 
-def create_batch(layouts: Sequence[Layout], vocabulary: Vocabulary) -> Batch:
+def create_batch(layouts: Sequence[Layout], config: ModelConfig) -> Batch:
     characters = "".join(layout.characters for layout in layouts)
     first_sentences = accumulate_counts([len(layout.sentences) for layout in layouts])
     return Batch(
         characters,
-        encode_characters(characters, vocabulary),
+        encode_characters(characters, config.vocabulary),
         accumulate_counts(np.concatenate([np.diff(layout.segment_bounds) for layout in layouts])),
         np.concatenate([layout.segment_sentences + first_sentences[index] for index, layout in enumerate(layouts)]),
         accumulate_counts([len(layout.segment_sentences) for layout in layouts]),
+        np.concatenate([find_cues(layout.characters, config.charges) for layout in layouts]),
     )
 
 
@@ -59,6 +63,7 @@ class Passages:
     windows: Tensor  # [windows, window length] token ids
     window_positions: Tensor  # [characters] index into the flattened windows
     ids: Tensor  # [characters]
+    cues: Tensor  # [characters, cues]
     segment: Tensor  # [characters]
     sentence: Tensor  # [characters]
     passage: Tensor  # [characters]
@@ -86,6 +91,7 @@ def create_passages(batch: Batch, passages: Sequence[Indices], config: ModelConf
         "windows": windows,
         "window_positions": positions,
         "ids": ids,
+        "cues": batch.cues[characters],
         "segment": np.repeat(np.arange(len(segments)), lengths),
         "sentence": np.repeat(batch.segment_sentences[segments], lengths),
         "passage": np.repeat(np.repeat(np.arange(len(passages)), segment_counts), lengths),

@@ -37,6 +37,8 @@ class ModelConfig(Struct, frozen=True, kw_only=True):
     vocabulary: Vocabulary
     # Adds a convolution over the embeddings, with which a new encoder learns words from little text.
     has_stem: bool = False
+    # The charges of each event type, for `find_cues`. A model without them reads no cues.
+    charges: tuple[tuple[str, ...], ...] = ()
     # The size of the dictionary of `WordFeatures`, or 0 without one.
     word_count: int = 0
     word_vector_count: int = 0

@@ -44,7 +44,7 @@ def list_spans(model: Pajhee, output: Output, passages: Passages, offsets: Indic
 @torch.inference_mode()
 def score_layouts(model: Pajhee, layouts: Sequence[Layout], causes: Sequence[str | None]) -> list[Scores]:
     """Score non-empty layouts. A document whose cause is None gets sections only."""
-    batch = create_batch(layouts, model.config.vocabulary)
+    batch = create_batch(layouts, model.config)
     offsets = np.concatenate([layout.offsets for layout in layouts])
     results = [Scores(layout.sentences, np.empty(0, np.float32)) for layout in layouts]
     # oneDNN keeps a kernel for each input length, so memory would grow with the documents, for no gain in speed.

@@ -12,6 +12,7 @@ from transformers import AutoConfig, AutoModel
 from extractor.model.batch import Passages
 from extractor.model.candidates import CandidateExtractor, Spans
 from extractor.model.config import ModelConfig
+from extractor.model.cues import count_cues
 from extractor.model.hierarchy import HierarchicalFeatures
 from extractor.model.label_set import LabelSet
 from extractor.model.layers import DROPOUT, MASKED, Convolution, RangeMeans, SegmentContext, build_mlp
@@ -69,6 +70,9 @@ class Pajhee(nn.Module):
             else nn.Identity()
         )
         self.words = WordFeatures(config.word_count, config.word_vector_count, width) if config.word_count else None
+        self.cues = nn.Linear(count_cues(len(config.charges)), width, bias=False) if config.charges else None
+        if self.cues is not None:
+            nn.init.zeros_(self.cues.weight)
         self.projection = nn.Identity() if width == size else nn.Linear(width, size)
         self.parser = Parser(size)
         # Replaces `parser` with an LTP checkpoint.
@@ -97,9 +101,9 @@ class Pajhee(nn.Module):
     def device(self) -> torch.device:
         return self.association.device
 
-    def encode_windows(self, windows: Tensor) -> Tensor:
+    def encode_windows(self, windows: Tensor, cue_vectors: Tensor | float = 0) -> Tensor:
         mask = windows != self.config.vocabulary.padding
-        embeddings = self.encoder.get_input_embeddings()(windows)
+        embeddings = self.encoder.get_input_embeddings()(windows) + cue_vectors
         if self.words is not None:
             embeddings = embeddings + self.words(windows)
         embeddings = self.stem(embeddings * mask[..., None])
@@ -107,7 +111,10 @@ class Pajhee(nn.Module):
 
     def encode_passages(self, passages: Passages) -> Tensor:
         """Return the character vectors, as [characters, size], that the parser and the extractor share."""
-        encoded = self.encode_windows(passages.windows).flatten(0, 1).index_select(0, passages.window_positions)
+        windows, positions = passages.windows, passages.window_positions
+        cues = passages.cues.new_zeros(windows.numel(), passages.cues.size(1)).index_copy(0, positions, passages.cues)
+        cue_vectors = 0 if self.cues is None else self.cues(cues.float()).unflatten(0, windows.shape)
+        encoded = self.encode_windows(windows, cue_vectors).flatten(0, 1).index_select(0, positions)
         return self.projection(F.dropout(encoded, DROPOUT, self.training)).float()
 
     def parse_passages(self, encoded: Tensor, passages: Passages) -> Parse:

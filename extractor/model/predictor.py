@@ -9,10 +9,10 @@ from extractor.model.convictions import align_event_types
 from extractor.model.decoding import Scores, average_scores, decode_trees
 from extractor.model.inference import score_layouts
 from extractor.model.layout import create_layout
-from extractor.model.lexicon import discount_unseen_triggers
 from extractor.model.pajhee import Pajhee
 from extractor.model.section_decoding import decode_sections
 from extractor.model.storage import load_pajhee
+from extractor.model.trigger_priors import apply_trigger_priors
 from ontology.schema import Ontology
 from ontology.trees import EventTrees, Section
 
@@ -32,14 +32,15 @@ class PajheePredictor:
         self, texts: Sequence[str], causes: Sequence[str | None]
     ) -> Iterator[tuple[int, Scores, tuple[Section, ...]]]:
         """Yield the index, the scores and the sections of each text that has a visible character."""
-        config, layouts = self.models[0].config, [create_layout(text) for text in texts]
+        config, ontology = self.models[0].config, self.models[0].ontology
+        layouts = [create_layout(text) for text in texts]
         indices = [index for index, layout in enumerate(layouts) if layout.characters]
         # On a CPU batching gains little, and one document a pass makes a result independent of the other documents.
         groups = [[index] for index in indices] if self.models[0].device.type == "cpu" else [indices]
         for group in filter(None, groups):
             inputs = [layouts[index] for index in group], [causes[index] for index in group]
             for index, *ensemble in zip(group, *(score_layouts(model, *inputs) for model in self.models), strict=True):
-                scores = discount_unseen_triggers(average_scores(ensemble), texts[index], config.trigger_texts)
+                scores = apply_trigger_priors(average_scores(ensemble), texts[index], config.trigger_texts, ontology)
                 sections = (
                     decode_sections(texts[index], scores, config.sections)
                     if layouts[index].has_headings

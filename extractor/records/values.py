@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from msgspec import UNSET, UnsetType
+from msgspec.structs import replace
 
 from extractor.records.characters import remove_parentheses
 from extractor.records.layout import Layout
@@ -11,6 +12,7 @@ from extractor.records.linking import PartyLinker
 from extractor.records.numbers import (
     FOREIGN_CURRENCY,
     MONEY,
+    SMALL_NUMBER,
     Number,
     Quantity,
     parse_age,
@@ -36,6 +38,8 @@ _CASH = re.compile(
     rf"(?:(?:现金|人民币|[^0-9]{{0,5}}?[款费金钱币资]|共计|共|合计|计|约|余额|的) ?){{0,4}}(?P<sum>{MONEY})"
     r"(?:左右|多|余|整|的|人民币|现金|汇票|支票|红包|[^0-9]{0,5}[款费金钱]){0,4}"
 )
+# The training labels have few such sums, so the model often ends the span at the yuan.
+_YUAN_FRACTION = re.compile(f"(?<=[元圆])(?:零?{SMALL_NUMBER}角(?:{SMALL_NUMBER}分)?|零{SMALL_NUMBER}分)")
 _UNITLESS_CASH = re.compile(r"(?:现金|人民币){1,2}(?P<sum>[0-9][0-9.，]*[余多]?[万千]?[余多]?)")
 
 
@@ -52,6 +56,8 @@ class NodeAnnotator:
 
     def annotate_node(self, node: Node, status: str | None = None) -> Node:
         """Return `node` and its descendants with their derived fields."""
+        if fraction := _YUAN_FRACTION.match(self._folded, node.end):
+            node = replace(node, end=fraction.end())
         value, approximate = self._parse_value(node)
         name = self._linker.get_name(node) if node.type == "Party" else None
         return Node(

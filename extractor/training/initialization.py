@@ -23,7 +23,7 @@ _SUBSTITUTES = str.maketrans("“”‘’—…", "「」『』-⋯")
 _LABEL_FIELDS = ("event_types", "argument_types", "roles", "sections")
 # These parameters have one row for each label, or the rows of their neighbours in such a layer.
 _LABEL_PARAMETERS = re.compile(
-    r"candidates\.|association|type_embedding|span_encoder\.layer_embedding|triggers\.output|_roles\.output\.3"
+    r"cues\.|candidates\.|association|type_embedding|span_encoder\.layer_embedding|triggers\.output|_roles\.output\.3"
 )
 
 
@@ -36,7 +36,7 @@ def create_model(data: TrainingData, texts: Iterable[str], options: TrainingOpti
         frequent = [character for character, count in _count_characters(texts) if count >= MINIMUM_CHARACTER_COUNT]
         vocabulary = Vocabulary({character: index for index, character in enumerate(frequent, 4)})
         encoder = _describe_encoder(int(shape[1]), int(shape[2]), len(frequent) + 4)
-        model = Pajhee(ModelConfig(**labels, encoder=encoder, vocabulary=vocabulary, has_stem=True), data.ontology)
+        model = _build_model(data, **labels, encoder=encoder, vocabulary=vocabulary, has_stem=True)
         if options.embeddings:
             project_embeddings(model, *_load_pretrained(options.embeddings, frequent))
         return model
@@ -44,10 +44,16 @@ def create_model(data: TrainingData, texts: Iterable[str], options: TrainingOpti
         return _continue_model(Path(name), labels, data)
     pretrained, vocabulary = _load_pretrained(name, (character for character, _ in _count_characters(texts)))
     encoder = {key: value for key, value in pretrained.config.to_dict().items() if not key.startswith("_")}
-    config = ModelConfig(**labels, encoder=encoder, vocabulary=vocabulary, window_length=384, relevance_threshold=0)
-    model = Pajhee(config, data.ontology)
+    model = _build_model(
+        data, **labels, encoder=encoder, vocabulary=vocabulary, window_length=384, relevance_threshold=0
+    )
     model.encoder.load_state_dict(pretrained.state_dict())
     return model
+
+
+def _build_model(data: TrainingData, **fields: Any) -> Pajhee:
+    fields["charges"] = tuple(data.ontology.event_types[name].charges for name in fields["event_types"])
+    return Pajhee(ModelConfig(**fields), data.ontology)
 
 
 def _load_pretrained(name: str, alphabet: Iterable[str]) -> tuple[Any, Vocabulary]:
@@ -82,7 +88,7 @@ def _continue_model(directory: Path, labels: dict[str, Any], data: TrainingData)
     has_labels = all(set(labels[name]) <= set(fields[name]) for name in _LABEL_FIELDS)
     if has_labels and set(old.event_types) <= data.ontology.event_types.keys():
         labels = labels | {name: fields[name] for name in _LABEL_FIELDS}
-    model = Pajhee(ModelConfig(**(fields | labels)), data.ontology)
+    model = _build_model(data, **(fields | labels))
     if any(labels[name] != fields[name] for name in _LABEL_FIELDS):
         shapes = {name: weight.shape for name, weight in model.state_dict().items()}
         weights = {n: w for n, w in weights.items() if w.shape == shapes[n] and not _LABEL_PARAMETERS.search(n)}

@@ -39,7 +39,7 @@ class Targets:
 def create_targets(model: Pajhee, examples: Sequence[Example], random: Random, mask_share: float = 0) -> Targets:
     config, labels = model.config, model.labels
     layouts = [create_layout(example.text) for example in examples]
-    batch = create_batch(layouts, config.vocabulary)
+    batch = create_batch(layouts, config)
     if mask_share:
         batch = _mask_characters(batch, mask_share, config.vocabulary.unknown, random)
     sections: list[int] = []

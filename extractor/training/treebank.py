@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from extractor.model.batch import Batch, Passages, accumulate_counts, create_passages
+from extractor.model.cues import find_cues
 from extractor.model.layout import MAX_SEGMENT_LENGTH, encode_characters, normalize_text
 from extractor.model.pajhee import Pajhee
 from extractor.model.parser import RELATIONS, TAGS, Parse
@@ -47,8 +48,9 @@ def read_treebank(path: Path) -> tuple[list[ParsedSentence], list[ParsedSentence
 
 def create_parser_batch(model: Pajhee, sentences: Sequence[ParsedSentence]) -> tuple[Passages, Parse]:
     texts, numbers = ["".join(sentence.words) for sentence in sentences], np.arange(len(sentences))
-    ids = encode_characters("".join(texts), model.config.vocabulary)
-    batch = Batch("".join(texts), ids, accumulate_counts(list(map(len, texts))), numbers, np.array([0, len(texts)]))
+    characters, bounds = "".join(texts), accumulate_counts(list(map(len, texts)))
+    ids, cues = encode_characters(characters, model.config.vocabulary), find_cues(characters, model.config.charges)
+    batch = Batch(characters, ids, bounds, numbers, np.array([0, len(texts)]), cues)
     columns = (
         accumulate_counts([len(word) for sentence in sentences for word in sentence.words])[:-1],
         [head for sentence in sentences for head in sentence.heads],

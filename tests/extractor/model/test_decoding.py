@@ -4,7 +4,7 @@ import torch
 
 from extractor.model.candidates import CandidateExtractor, Spans
 from extractor.model.decoding import Scores, Span, average_scores, decode_trees
-from extractor.model.lexicon import discount_unseen_triggers
+from extractor.model.trigger_priors import apply_trigger_priors
 from ontology.schema import load_ontology
 
 TRIGGER, PARTY, ITEM = Span(10, 12, "Trigger"), Span(0, 2, "Party"), Span(14, 18, "Item")
@@ -64,13 +64,20 @@ def test_tags_that_minimise_the_loss_decode_to_the_nested_reference_spans():
 
 
 @pytest.mark.parametrize(
-    ("word", "probability", "is_kept"), [("盗走", 0.7, True), ("溜走", 0.7, False), ("顺走", 0.98, True)]
+    ("words", "probability", "is_kept"),
+    [
+        ("盗走", 0.7, True),
+        ("溜走", 0.7, False),
+        ("顺走", 0.98, True),
+        ("盗走，犯盗窃罪", 0.4, True),
+        ("盗走，犯诈骗罪", 0.4, False),
+    ],
 )
-def test_unseen_trigger_needs_a_higher_probability(word, probability, is_kept):
-    edges = {(TRIGGER, PARTY, "defendant"): 0.6 * probability}
+def test_trigger_threshold_depends_on_its_text_and_the_charges(words, probability, is_kept):
+    edges = {(TRIGGER, PARTY, "defendant"): 0.7 * probability}
     scores = Scores([(0, 12)], np.ones((1, 1)), {TRIGGER: probability}, {(TRIGGER, "Larceny"): probability}, edges)
-    discounted = discount_unseen_triggers(scores, "某" * 10 + word, {"Larceny": ("盗走",)})
-    assert decode_paths(discounted) == (["Larceny@10", "Larceny@10/defendant@0"] if is_kept else [])
+    adjusted = apply_trigger_priors(scores, "某" * 10 + words, {"Larceny": ("盗走",)}, load_ontology())
+    assert decode_paths(adjusted) == (["Larceny@10", "Larceny@10/defendant@0"] if is_kept else [])
 
 
 @pytest.mark.parametrize(("probability", "expected"), [(0.99, ["Item@14", "Item@14/value@20"]), (0.8, [])])

@@ -48,7 +48,7 @@ def test_pedals_are_external_neighbours_and_a_self_loop():
 @torch.inference_mode()
 def test_changing_the_parse_changes_the_output(shipped_model, monkeypatch):
     text = "2018年10月3日，被告人韩某在云栖路持刀捅刺被害人邵某，致邵某重伤二级。"
-    batch = create_batch([create_layout(text)], shipped_model.config.vocabulary)
+    batch = create_batch([create_layout(text)], shipped_model.config)
     passages = create_passages(batch, [np.array([0])], shipped_model.config, shipped_model.device)
     parse = shipped_model.parse_passages(shipped_model.encode_passages(passages), passages)
 

@@ -77,6 +77,17 @@ def test_values_follow_the_role_and_the_words_around_the_span():
     ]
 
 
+def test_sum_includes_the_jiao_and_fen_after_its_span():
+    record = parse_record(
+        "裴某[Larceny:盗走][property:手机]，价值[>value:三十元]四角五分，及[property:现金8元]零五分。"
+    )
+    phone, cash = record.events[0].arguments
+    assert [(node.text, node.value) for node in (*phone.arguments, cash)] == [
+        ("三十元四角五分", 30.45),
+        ("现金8元零五分", 8.05),
+    ]
+
+
 def test_very_long_sentence_is_read_to_its_end():
     record = parse_record("被告人裴某沿街行走，" * 5000 + "[Larceny:窃得][property:现金900元]")
     assert record.amount == 900
