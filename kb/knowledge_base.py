@@ -9,7 +9,6 @@ from pathlib import Path
 from types import MethodType
 from typing import TYPE_CHECKING, Any, Self
 
-from extractor.runtime import hide_modules
 from kb.extraction import PathLike
 from loaders.graph.engine import GraphEngine, ProgressCallback
 from loaders.graph.read_only import parse_read_query
@@ -108,6 +107,8 @@ class KnowledgeBase:
     def graph(self) -> GraphEngine:
         with self._initialization_lock:
             if self._graph is None and self.neo4j_uri:
+                from extractor.runtime import hide_modules
+
                 # These would take two thirds of the driver's import time.
                 with hide_modules("numpy", "pandas", "pyarrow"):
                     from loaders.graph.server import Neo4jGraph
