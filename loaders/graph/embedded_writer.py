@@ -65,7 +65,7 @@ def write_snapshot(
         pyarrow.default_memory_pool().release_unused()
         table_groups: tuple[Sequence[Table], ...] = (schema.NODE_TABLES, schema.EDGE_TABLES)
         for tables in table_groups:
-            # In an existing graph, one checkpoint for several tables would double the file's size.
+            # In an existing graph, `row_counts` has only the added rows, so it does not show that a table is small.
             if changed_ids is None:
                 small_tables = [table for table in tables if row_counts[table] <= SMALL_TABLE_ROW_COUNT]
                 _copy_together(connection, {table: staged_paths.pop(table, []) for table in small_tables})
